@@ -1,0 +1,10 @@
+export const MEBIBYTE = 1024 * 1024;
+
+export const limits = {
+  /** Of one file, of standard input, or of what a renderer prints. */
+  inputBytes: 64 * MEBIBYTE,
+  /** Lists and maps inside one another. */
+  depth: 200,
+  /** What aliases may add to one stream: a value counts as 16 bytes, plus its text. */
+  aliasBytes: 16 * MEBIBYTE,
+} as const;
