@@ -1,0 +1,82 @@
+import { childAt, type Path } from '../manifest/path.ts';
+import { type Fields, getField, isFields, isZero, type Value } from '../manifest/value.ts';
+import { existsIn, type Schema } from '../schema/model.ts';
+import { isInside, type Node, type ParentNode, pathOf } from '../schema/walk.ts';
+import type { Draft } from './draft.ts';
+import type { Rule } from './rule.ts';
+import { isClaimTemplate, omitsZero, storedWhenUnset } from './stored-form.ts';
+
+export const atomicDefaults: Rule = {
+  name: 'atomic-defaults',
+  description: 'Writes what server-side apply replaces whole exactly as it is stored.',
+  reason: 'Server-side apply compares the value around this field whole, so it must read as stored.',
+  apply(draft) {
+    const visit = draft.kind.source === 'built-in' ? completeBuiltIn : completeCustom;
+    draft.walk((node) => visit(draft, node));
+  },
+};
+
+/** The built-in structs that are replaced whole, and whose unset fields Argo CD does not fill in. */
+const WRITTEN_WHOLE = ['ResourceFieldSelector', 'CustomResourceDefinitionVersion'];
+
+/** What the server sets in a claim template, by struct. */
+const CLAIM_DEFAULTS: Record<string, Fields> = {
+  PersistentVolumeClaim: { apiVersion: 'v1', kind: 'PersistentVolumeClaim' },
+  PersistentVolumeClaimSpec: { volumeMode: 'Filesystem' },
+  PersistentVolumeClaimStatus: { phase: 'Pending' },
+};
+
+function completeBuiltIn(draft: Draft, node: Node): boolean {
+  const { schema, value } = node;
+  if (!schema?.name || !isFields(value)) return true;
+  if (!isClaimTemplate({ ...node, schema }) && !WRITTEN_WHOLE.includes(schema.name)) return true;
+  writeAsStored(draft, pathOf(node), value, schema);
+  return false;
+}
+
+function writeAsStored(draft: Draft, path: Path, struct: Fields, schema: Schema): void {
+  const defaults = CLAIM_DEFAULTS[schema.name ?? ''] ?? {};
+  for (const [key, field] of schema.fields()) {
+    if (!existsIn(field, draft.surroundings.catalog.kubeMinor)) continue;
+    const stated = getField(struct, key);
+    const isUnset = stated === undefined || stated === null || (omitsZero(field) && isZero(stated));
+    const stored = isUnset ? (defaults[key] ?? storedWhenUnset(field)) : stated;
+    // An unset name is a mistake for the server to report. A CRD's versions are left to zero-values.
+    if (stored === '' || (stored === undefined && schema.name === 'CustomResourceDefinitionVersion')) continue;
+    if (stored === undefined) draft.remove([...path, key]);
+    else draft.set([...path, key], stored);
+    if (isFields(stored) && field.name && field.name !== 'CustomResourceValidation') {
+      writeAsStored(draft, [...path, key], stored, field);
+    }
+  }
+}
+
+function completeCustom(draft: Draft, node: Node): boolean {
+  const { schema, value, parent } = node;
+  if (!schema || schema.name) return false;
+  const isReplacedWhole = schema.atomic || isInside(node, (ancestor) => ancestor.schema.atomic);
+  const names = isReplacedWhole ? [...schema.fields().keys()] : (parent.schema.keys ?? []);
+  for (const [key, filled] of missingDefaults({ value, schema }, names)) draft.set([...pathOf(node), key], filled);
+  return true;
+}
+
+/** The defaults that the server would add to a struct, each with the defaults inside it. */
+function missingDefaults({ value, schema }: ParentNode, names: Iterable<string>): [string, Value][] {
+  if (!isFields(value)) return [];
+  return [...names].flatMap((name): [string, Value][] => {
+    const field = schema.fields().get(name);
+    return field?.default === undefined || childAt(value, name) !== undefined
+      ? []
+      : [[name, withDefaults(field.default, field)]];
+  });
+}
+
+function withDefaults(value: Value, schema: Schema): Value {
+  if (Array.isArray(value)) return value.map((item) => (schema.items ? withDefaults(item, schema.items) : item));
+  if (!isFields(value)) return value;
+  const stated = Object.entries(value).map(([key, item]): [string, Value] => {
+    const field = schema.fields().get(key) ?? schema.items;
+    return [key, field ? withDefaults(item, field) : item];
+  });
+  return Object.fromEntries([...stated, ...missingDefaults({ value, schema }, schema.fields().keys())]);
+}

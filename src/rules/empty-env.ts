@@ -1,0 +1,69 @@
+import { groupOf } from '../manifest/identity.ts';
+import { type Path, stringAt } from '../manifest/path.ts';
+import { isFields, type Value } from '../manifest/value.ts';
+import { isCrd } from '../schema/crd.ts';
+import type { Schema } from '../schema/model.ts';
+import { pathOf } from '../schema/walk.ts';
+import type { Draft } from './draft.ts';
+import type { Rule } from './rule.ts';
+
+const ARGO_KINDS_WITH_PODS = [
+  'Rollout',
+  'Experiment',
+  'AnalysisTemplate',
+  'ClusterAnalysisTemplate',
+  'AnalysisRun',
+  'Workflow',
+  'WorkflowTemplate',
+  'ClusterWorkflowTemplate',
+  'CronWorkflow',
+];
+const CONTAINER_KEYS = ['container', 'script', 'containers', 'initContainers', 'ephemeralContainers', 'sidecars'];
+/** Free-form settings for someone else's program. */
+const OPAQUE_KEYS = ['plugin', 'plugins', 'jsonBody'];
+
+export const emptyEnv: Rule = {
+  name: 'empty-env',
+  description: 'Drops value: "" from environment variables.',
+  reason: 'An empty value is stored as no value, and the variable is empty either way.',
+  apply(draft) {
+    const { object } = draft;
+    if (isCrd(object)) return;
+    draft.walk((node) => {
+      if (Array.isArray(node.value) && isEnvVar(node.schema?.items)) dropEmptyValues(draft, node.value, pathOf(node));
+    });
+    if (groupOf(object) === 'argoproj.io' && ARGO_KINDS_WITH_PODS.includes(object.kind)) {
+      searchContainers(draft, draft.object.spec, ['spec']);
+    }
+  },
+};
+
+function isEnvVar(schema: Schema | undefined): boolean {
+  if (!schema || schema.name) return schema?.name === 'EnvVar';
+  const fields = schema.fields();
+  const value = fields.get('value');
+  const isOptionalText = value?.type === 'string' && !value.required && !value.default;
+  return isOptionalText && fields.has('name') && fields.has('valueFrom');
+}
+
+function dropEmptyValues(draft: Draft, variables: readonly Value[], path: Path): void {
+  const timesNamed = new Map<string | undefined, number>();
+  const names = variables.map((variable) => stringAt(variable, ['name']));
+  for (const name of names) timesNamed.set(name, (timesNamed.get(name) ?? 0) + 1);
+  for (const [index, variable] of variables.entries()) {
+    // A client-side patch finds a variable by name, so it would hit the wrong one of two.
+    const isAmbiguous = draft.kind.source === 'built-in' && timesNamed.get(names[index]) !== 1;
+    if (stringAt(variable, ['value']) === '' && !isAmbiguous) draft.remove([...path, index, 'value']);
+  }
+}
+
+function searchContainers(draft: Draft, value: Value | undefined, path: Path): void {
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) searchContainers(draft, item, [...path, index]);
+  } else if (isFields(value)) {
+    const holder = String(path.findLast((key) => typeof key === 'string'));
+    if (!CONTAINER_KEYS.includes(holder)) {
+      for (const key in value) if (!OPAQUE_KEYS.includes(key)) searchContainers(draft, value[key], [...path, key]);
+    } else if (Array.isArray(value.env)) dropEmptyValues(draft, value.env, [...path, 'env']);
+  }
+}

@@ -1,0 +1,24 @@
+import { valueAt } from '../manifest/path.ts';
+import { isFields } from '../manifest/value.ts';
+import { isCrd } from '../schema/crd.ts';
+import { isTooLargeForLastApplied, SYNC_OPTIONS, syncOptionsOf } from './last-applied.ts';
+import type { Rule } from './rule.ts';
+
+export const largeObjects: Rule = {
+  name: 'large-objects',
+  description: 'Has Argo CD use server-side apply for a CRD that is too large for last-applied.',
+  reason: 'Client-side apply copies the object into an annotation, and fails past 256 KiB.',
+  apply(draft) {
+    const { object } = draft;
+    // Another kind that shrank again would go back to client-side apply, and keep its deleted keys.
+    if (!isCrd(object) || !isFields(object.metadata)) return;
+    const options = syncOptionsOf(object);
+    const isChosen = options.some((option) => option === 'Replace=true' || option.startsWith('ServerSideApply='));
+    if (isChosen || !isTooLargeForLastApplied(object)) return;
+
+    const path = ['metadata', 'annotations'];
+    const value = [...options, 'ServerSideApply=true'].join(',');
+    if (isFields(valueAt(object, path))) draft.set([...path, SYNC_OPTIONS], value);
+    else draft.set(path, { [SYNC_OPTIONS]: value });
+  },
+};

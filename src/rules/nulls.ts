@@ -1,0 +1,41 @@
+import { groupKindOf } from '../manifest/identity.ts';
+import { argoHasType } from '../schema/typed-pass.ts';
+import { isInside, type Node, pathOf } from '../schema/walk.ts';
+import type { Draft } from './draft.ts';
+import type { Rule } from './rule.ts';
+import { isClaimTemplate, storedWhenUnset } from './stored-form.ts';
+
+export const nulls: Rule = {
+  name: 'nulls',
+  description: 'Drops nulls that the server would drop. In a ConfigMap’s data a null becomes "".',
+  reason: 'The server does not store this null, so Argo CD keeps trying to apply it.',
+  apply(draft) {
+    const isConfigMap = groupKindOf(draft.object) === 'ConfigMap';
+    draft.walk((node) => {
+      if (node.value !== null) return;
+      if (isConfigMap && node.parent.key === 'data') draft.set(pathOf(node), '');
+      else if (serverDrops(node, draft)) draft.remove(pathOf(node));
+    });
+  },
+};
+
+function serverDrops(node: Node, draft: Draft): boolean {
+  const { schema, parent } = node;
+  if (!schema) return true;
+  if (schema.nullable || parent.schema.type === 'list') return false;
+  if (parent.schema.type === 'map') {
+    // In a Go map the apply modes disagree: one drops the key and the other stores it empty.
+    const isGoMap = isInside(node, (ancestor) => ancestor.schema.name !== undefined);
+    return !isGoMap && schema.default === undefined;
+  }
+  return !standsForStoredField(node, draft);
+}
+
+/** In a value that is replaced whole, a field that the server always writes would differ once it is gone. */
+function standsForStoredField(node: Node, { object, surroundings }: Draft): boolean {
+  const stored = node.schema && storedWhenUnset(node.schema);
+  if (stored === undefined || !argoHasType(object, surroundings.catalog)) return false;
+  // atomic-defaults writes the other fields of a claim template, and the divisor.
+  if (isInside(node, isClaimTemplate)) return stored === null;
+  return node.key !== 'divisor' && isInside(node, ({ schema }) => schema.atomic);
+}

@@ -1,0 +1,62 @@
+import { groupKindOf } from '../manifest/identity.ts';
+import { isZero, type Value } from '../manifest/value.ts';
+import type { Schema } from '../schema/model.ts';
+import { argoHasType, typedPassBlockers } from '../schema/typed-pass.ts';
+import { isInside, type Node, pathOf } from '../schema/walk.ts';
+import type { Draft } from './draft.ts';
+import type { Rule } from './rule.ts';
+import { omitsZero } from './stored-form.ts';
+
+export const zeroValues: Rule = {
+  name: 'zero-values',
+  description: 'Drops zero values that the server omits, where Argo CD does not drop them itself.',
+  reason: 'The server does not store this zero value, and here Argo CD does not allow for that.',
+  apply(draft) {
+    const { catalog } = draft.surroundings;
+    const hasType = argoHasType(draft.object, catalog);
+    // Where dropping the blockers brings the typed pass back, the other zero values stay watched.
+    const blockers = typedPassBlockers(draft.object, catalog);
+    const lasting = blockers.filter((node) => !isOmitted(node, draft));
+    for (const node of blockers) if (lasting.length === 0) draft.remove(pathOf(node));
+
+    const isTyped = hasType && lasting.length === 0;
+    draft.walk((node) => {
+      if (!isZero(node.value)) return;
+      if ((hasType && typedPassKeeps(node)) || (!isTyped && isOmitted(node, draft))) draft.remove(pathOf(node));
+    });
+  },
+};
+
+function isOmitted(node: Node, draft: Draft): boolean {
+  const { schema, value } = node;
+  if (!schema || !omitsZero(schema) || !isZeroOf(schema, value)) return false;
+  return schema.type !== 'map' || !othersWriteInto(node, draft);
+}
+
+/** A zero of the wrong type is a mistake, and stays visible. */
+function isZeroOf({ type }: Schema, value: Value): boolean {
+  if (type === 'string' || type === 'bytes') return value === '';
+  if (type === 'integer') return value === 0;
+  if (type === 'boolean') return value === false;
+  return typeof value === 'object' && isZero(value) && type === (Array.isArray(value) ? 'list' : 'map');
+}
+
+/** Once an empty map leaves last-applied, the next sync deletes all that others have put in it. */
+function othersWriteInto({ parent }: Node, { object }: Draft): boolean {
+  return ['Secret', 'ConfigMap'].includes(groupKindOf(object)) || parent.parent?.schema.name === 'PodTemplateSpec';
+}
+
+/** Empty values that Go's types keep, but that are gone once the server has stored the object. */
+function typedPassKeeps(node: Node): boolean {
+  const { schema, key, value, parent } = node;
+  if (!schema || !isZeroOf(schema.type === 'struct' ? { ...schema, type: 'map' } : schema, value)) return false;
+  if (isInside(node, (ancestor) => ancestor.schema.atomic)) return false;
+  if (key === 'dataSource') return parent.parent?.schema.name === 'PersistentVolumeClaim';
+  // Such a list comes back as null. Argo CD allows for that only in a role's rules.
+  return (
+    schema.type === 'list' &&
+    !schema.omitEmpty &&
+    parent.schema.type === 'struct' &&
+    schema.items?.name !== 'PolicyRule'
+  );
+}
