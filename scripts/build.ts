@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.ts';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -18,3 +19,4 @@ await build({
   target: 'node20',
   external: Object.keys(dependencies).filter((name) => !loadedOnEveryRender.includes(name)),
 });
+await buildPage();

@@ -1,0 +1,14 @@
+import { build } from 'esbuild';
+
+/** Bundles the page that `unflap serve` shows, libraries included, into dist/page. */
+export async function buildPage(): Promise<void> {
+  await build({
+    entryPoints: ['src/page/index.html', 'src/page/main.tsx'],
+    outdir: 'dist/page',
+    loader: { '.html': 'copy', '.svg': 'copy', '.yaml': 'text' },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2023',
+  });
+}
