@@ -1,0 +1,3 @@
+export function splitNames(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
