@@ -1,0 +1,111 @@
+import { statSync } from 'node:fs';
+import { UnflapError } from '../errors.ts';
+import { ioError, readStandardInput, readText, STANDARD_INPUT } from '../files.ts';
+import { readManifests } from '../manifest/read.ts';
+import type { Manifest } from '../manifest/value.ts';
+import type { Source } from '../sources/source.ts';
+import type { Flags, FlagValues } from './command.ts';
+
+export const inputFlags = {
+  app: { value: 'FILE', repeats: true, help: 'Take the source from an Application, in place of PATH' },
+  repo: { value: 'DIR', help: "The repository's root (default: the Git checkout that holds the source)" },
+  namespace: { short: 'n', value: 'NAME', help: 'The destination namespace' },
+  'kube-version': { value: 'VERSION', help: "The cluster's Kubernetes version (default: the newest known)" },
+  'api-versions': { value: 'LIST', repeats: true, help: 'The APIs that the cluster serves, joined by commas' },
+  name: { value: 'NAME', help: "The Application's name, and so a chart's release name" },
+  values: { short: 'f', value: 'FILE', repeats: true, help: 'A value file for a chart' },
+  set: { value: 'KEY=VALUE', repeats: true, help: "A chart's value, as with helm --set" },
+  'allow-empty': { help: 'Accept a source that yields no objects' },
+} as const satisfies Flags;
+
+export type InputFlags = FlagValues<typeof inputFlags>;
+
+/** What is normalized in one go: all the paths on a command line, or one source of an Application. */
+export interface Input {
+  readonly name?: string;
+  readonly namespace?: string;
+  /** The Application's destination: a server's URL or a cluster's name. */
+  readonly cluster?: string;
+  readonly kubeVersion?: string;
+  readonly apiVersions: readonly string[];
+  /** The text of the `config` parameter. */
+  readonly config?: string;
+  /** Its charts, kustomizations and directories. A file is none. */
+  readonly sources: readonly Source[];
+  /** The files and folders whose change can change the result. */
+  readonly watch: readonly string[];
+  /** Reads the files anew on each call. `render` can stand in for the renderer of each source. */
+  render(render?: (source: Source) => Promise<Manifest[]>): Promise<Manifest[]>;
+}
+
+export async function loadInputs(flags: InputFlags, operands: readonly string[]): Promise<Input[]> {
+  const apiVersions = flags['api-versions']?.flatMap((list) => list.split(',')).filter(Boolean) ?? [];
+  const target = { name: flags.name, namespace: flags.namespace, kubeVersion: flags['kube-version'], apiVersions };
+  if (flags.app && operands.length > 0) throw new UnflapError('usage', 'give either --app or paths, not both');
+
+  const inputs: Input[] = [];
+  for (const file of flags.app ?? []) {
+    for (const { source, ...application } of await (await localSources()).applicationSources(file, flags, target)) {
+      const { name, namespace } = source.app;
+      const watch = [file, source.repository.root];
+      const render: Input['render'] = (renderer = renderSource) => renderer(source);
+      inputs.push({
+        ...target,
+        ...application,
+        name,
+        namespace: namespace || undefined,
+        sources: [source],
+        watch,
+        render,
+      });
+    }
+  }
+  if (!flags.app) inputs.push(await pathsInput(operands.length > 0 ? operands : ['.'], flags, target));
+
+  if (flags.values || flags.set) {
+    const { kindOf } = await import('../sources/kind.ts');
+    const hasChart = inputs.some(({ sources }) => sources.some((source) => kindOf(source) === 'helm'));
+    if (!hasChart) throw new UnflapError('usage', '--values and --set need a Helm chart');
+  }
+  return inputs;
+}
+
+export type Target = Pick<Input, 'name' | 'namespace' | 'kubeVersion' | 'apiVersions'>;
+
+async function pathsInput(paths: readonly string[], flags: InputFlags, target: Target): Promise<Input> {
+  const parts: (Source | (() => Manifest[]))[] = [];
+  for (const path of paths) {
+    if (path === '-') {
+      const text = readStandardInput();
+      parts.push(() => readManifests(text, STANDARD_INPUT));
+    } else if (needsRenderer(path)) parts.push((await localSources()).pathSource(path, flags, target));
+    else parts.push(() => readManifests(readText(path), path));
+  }
+  return {
+    ...target,
+    sources: parts.filter((part) => typeof part !== 'function'),
+    watch: [...paths, ...(flags.values ?? [])].filter((path) => path !== '-' && !path.includes('://')),
+    async render(renderer = renderSource) {
+      const manifests: Manifest[][] = [];
+      for (const part of parts) manifests.push(typeof part === 'function' ? part() : await renderer(part));
+      return manifests.flat();
+    },
+  };
+}
+
+function needsRenderer(path: string): boolean {
+  try {
+    return statSync(path).isDirectory() || path.endsWith('.jsonnet');
+  } catch (error) {
+    throw ioError(error, path);
+  }
+}
+
+// Files and standard input load none of the renderers.
+function localSources(): Promise<typeof import('./local-sources.ts')> {
+  return import('./local-sources.ts');
+}
+
+async function renderSource(source: Source): Promise<Manifest[]> {
+  return (await import('../sources/render.ts')).renderSource(source);
+}

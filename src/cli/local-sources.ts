@@ -1,0 +1,51 @@
+import { basename, dirname, join, parse, relative, resolve } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { DEFAULT_KUBE_VERSION } from '../schema/versions.ts';
+import { statOf } from '../sources/files.ts';
+import type { SourceOptions } from '../sources/options.ts';
+import { confine, findCheckout, realPath } from '../sources/repository.ts';
+import type { AppContext, Source } from '../sources/source.ts';
+import type { Input, InputFlags, Target } from './input.ts';
+
+/** A folder, or one Jsonnet file. Outside a Git checkout no repository confines it. */
+export function pathSource(path: string, flags: InputFlags, target: Target): Source {
+  const isFolder = statOf(path)?.isDirectory();
+  const directory = realPath(resolve(isFolder ? path : dirname(path)));
+  const root = realPath(resolve(flags.repo ?? findCheckout(directory) ?? parse(directory).root));
+  const options = isFolder ? {} : { directory: { include: basename(path).replace(/\W/g, '\\$&') } };
+  return localSource(root, { path: relative(root, directory) }, options, flags, target);
+}
+
+export async function applicationSources(
+  file: string,
+  _flags: InputFlags,
+  _target: Target,
+): Promise<({ source: Source } & Pick<Input, 'cluster' | 'config'>)[]> {
+  throw new UnflapError('usage', `cannot read ${file} yet`);
+}
+
+function localSource(
+  root: string,
+  app: Partial<AppContext> & { path: string },
+  options: SourceOptions,
+  flags: InputFlags,
+  { name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions }: Target,
+): Source {
+  const directory = confine({ root }, join(root, app.path), `the path "${app.path}"`);
+  if (!statOf(directory)?.isDirectory()) {
+    throw new UnflapError('usage', `there is no folder "${app.path}" in ${root}; name the checkout with --repo`);
+  }
+  const commandLine = { values: flags.values ?? [], set: flags.set ?? [] };
+  return {
+    directory,
+    repository: { root },
+    options: { ...options, commandLine, allowEmpty: options.allowEmpty || flags['allow-empty'] },
+    app: {
+      ...{ project: 'default', revision: '', repoURL: '', targetRevision: '', ...app },
+      name: name ?? app.name ?? '',
+      namespace: namespace ?? app.namespace ?? '',
+    },
+    kubeVersion,
+    apiVersions,
+  };
+}

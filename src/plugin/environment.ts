@@ -1,0 +1,52 @@
+import { basename, dirname, join, sep } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { type Repository, realPath } from '../sources/repository.ts';
+import type { Source } from '../sources/source.ts';
+import type { PluginSettings } from './parameters.ts';
+
+export interface PluginRequest {
+  readonly source: Source;
+  readonly config: string | undefined;
+}
+
+/** What Argo CD asks for, from the working directory and the environment that it starts the plugin with. */
+export async function readRequest(workingDirectory: string, env: NodeJS.ProcessEnv): Promise<PluginRequest> {
+  const directory = realPath(workingDirectory);
+  const { options, config } = await settingsOf(env.ARGOCD_APP_PARAMETERS);
+  const app = {
+    name: env.ARGOCD_APP_NAME ?? '',
+    namespace: env.ARGOCD_APP_NAMESPACE ?? '',
+    project: env.ARGOCD_APP_PROJECT_NAME ?? '',
+    revision: env.ARGOCD_APP_REVISION ?? '',
+    repoURL: env.ARGOCD_APP_SOURCE_REPO_URL ?? '',
+    path: env.ARGOCD_APP_SOURCE_PATH ?? '',
+    targetRevision: env.ARGOCD_APP_SOURCE_TARGET_REVISION ?? '',
+  };
+  const repository = repositoryOf(directory, app.path);
+  const apiVersions = env.KUBE_API_VERSIONS?.split(',').filter(Boolean) ?? [];
+  const kubeVersion = env.KUBE_VERSION || undefined;
+  return { source: { directory, repository, options, app, kubeVersion, apiVersions }, config };
+}
+
+async function settingsOf(json: string | undefined): Promise<PluginSettings> {
+  if (!json || json === 'null') return { options: {}, config: undefined };
+  let list: unknown;
+  try {
+    list = JSON.parse(json);
+  } catch {
+    throw new UnflapError('parameter', 'ARGOCD_APP_PARAMETERS is not JSON');
+  }
+  return (await import('./parameters.ts')).readParameters(list);
+}
+
+/**
+ * Argo CD unpacks what it was sent into `_cmp_server/<uuid>`, beside other Applications' sources. The first such
+ * folder counts, since a repository can hold one of its own. The app's path tells how much was left out above it.
+ */
+function repositoryOf(directory: string, appPath: string): Repository {
+  const steps = join('/', appPath).split(sep).filter(Boolean);
+  const copy = /^.*?\/_cmp_server\/[^/]+/.exec(directory)?.[0];
+  let root = directory;
+  for (; root !== copy && basename(root) === steps.at(-1); root = dirname(root)) steps.pop();
+  return { root: copy ?? root, part: steps.join('/') };
+}

@@ -1,0 +1,34 @@
+import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { ioError } from '../files.ts';
+import { checkInputSize } from '../manifest/text.ts';
+import { shownPath } from './repository.ts';
+
+/** Follows symbolic links. Undefined where there is nothing. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    throw ioError(error, shownPath(path));
+  }
+}
+
+/** In Go's order, by bytes. */
+export function listFolder(folder: string): Dirent[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.sort((left, right) => (left.name < right.name ? -1 : 1));
+  } catch (error) {
+    throw ioError(error, shownPath(folder));
+  }
+}
+
+/** A file that a renderer takes as it is, whatever it holds. */
+export function readBytes(path: string): Buffer {
+  try {
+    checkInputSize(statSync(path).size, path);
+    return readFileSync(path);
+  } catch (error) {
+    throw ioError(error, shownPath(path));
+  }
+}

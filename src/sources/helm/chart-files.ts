@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { UnflapError } from '../../errors.ts';
+import { checkInputSize } from '../../manifest/text.ts';
+import { listFolder, readBytes, statOf } from '../files.ts';
+import { globToRegExp } from '../glob.ts';
+import { confine, type Repository, shownPath } from '../repository.ts';
+
+export interface NamedFile {
+  readonly name: string;
+  readonly content: Buffer;
+}
+
+/** Links between folders can multiply a few files without end. */
+const MOST_ENTRIES = 200_000;
+
+/**
+ * The files that Helm loads from a chart's folder, named by their paths in it. Helm follows links, so each
+ * must stay in the repository, even one that `.helmignore` hides.
+ */
+export function readChartFolder(repository: Repository, chart: string): NamedFile[] {
+  const isHidden = readHelmignore(repository, chart);
+  const files: NamedFile[] = [];
+  let [entries, size] = [0, 0];
+
+  function visit(folder: string, prefix: string, isLoaded: boolean): void {
+    for (const entry of listFolder(folder)) {
+      const [path, name] = [`${folder}/${entry.name}`, prefix + entry.name];
+      if (++entries > MOST_ENTRIES) {
+        throw new UnflapError('limit', `holds more than ${MOST_ENTRIES} files`, { file: shownPath(chart) });
+      }
+      if (entry.isSymbolicLink()) confine(repository, path, `the target of the link "${shownPath(path)}"`);
+      const target = entry.isSymbolicLink() ? statOf(path) : entry;
+      if (!target) continue;
+      const loads = isLoaded && entry.name !== '.git' && !isHidden(name, target.isDirectory());
+      if (target.isDirectory()) visit(path, `${name}/`, loads);
+      else if (loads && target.isFile()) {
+        const content = readBytes(path);
+        size += content.length;
+        checkInputSize(size, shownPath(chart));
+        files.push({ name, content });
+      }
+    }
+  }
+  visit(chart, '', true);
+  return files;
+}
+
+/** A rule with "!" is passed over: to count a file that Helm hides costs a render, but to miss one hides a change. */
+function readHelmignore(repository: Repository, chart: string): (name: string, isFolder: boolean) => boolean {
+  const path = confine(repository, join(chart, '.helmignore'), 'the target of the link ".helmignore"');
+  const lines = existsSync(path) ? readBytes(path).toString().split('\n') : [];
+  const rules = lines
+    .map((line) => line.trim())
+    .filter((line) => line && !/^#|!/.test(line))
+    .map((line) => {
+      const pattern = line.replace(/\/$/, '');
+      const regExp = globToRegExp(pattern.replace(/^\//, '').replace(/[{}]/g, '\\$&'));
+      return { regExp, foldersOnly: pattern !== line, wholePath: pattern.includes('/') };
+    });
+  return (name, isFolder) =>
+    rules.some((rule) => (isFolder || !rule.foldersOnly) && rule.regExp.test(rule.wholePath ? name : basename(name)));
+}

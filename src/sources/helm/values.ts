@@ -1,0 +1,133 @@
+import { join, relative } from 'node:path';
+import { UnflapError } from '../../errors.ts';
+import { readStandardInput, readText, STANDARD_INPUT } from '../../files.ts';
+import { decodeText } from '../../manifest/text.ts';
+import { toYaml } from '../../manifest/write.ts';
+import { listFolder, readBytes, statOf } from '../files.ts';
+import { globToRegExp } from '../glob.ts';
+import { hasScheme, loadRemotes, shownUrl } from '../remotes.ts';
+import { confine, locate, resolveInRepository, shownPath } from '../repository.ts';
+import { type Source, substitute } from '../source.ts';
+import type { Workspace } from '../workspace.ts';
+import type { Chart } from './chart.ts';
+import type { NamedFile } from './chart-files.ts';
+
+export interface Context {
+  readonly source: Source;
+  readonly chart: Chart;
+  readonly workspace: Workspace;
+}
+
+const IN_CHART = '$chart/';
+const GLOB = /[*?[]/;
+
+/** The values, weakest first. They are read here and not by Helm, so what was checked is what it gets. */
+export async function readValues(context: Context): Promise<NamedFile[]> {
+  const { helm = {}, values, commandLine } = context.source.options;
+  const files: NamedFile[] = [];
+  for (const entry of expandGlobs(helm.valueFiles ?? [], context.source)) {
+    const file = await readEntry(entry, 'value file', context);
+    if (file) files.push({ ...file, content: Buffer.from(decodeText(file.content, file.name)) });
+    else if (!helm.ignoreMissingValueFiles) throw missing('value file', entry);
+  }
+  const add = (name: string, text: string | undefined): void => {
+    if (text) files.push({ name, content: Buffer.from(text) });
+  };
+  add('the values of parameter "helm"', helm.valuesObject ? toYaml(helm.valuesObject) : helm.values);
+  add('parameter "values"', values);
+  for (const path of commandLine?.values ?? []) {
+    if (hasScheme(path)) files.push(await downloadFile(path, 'value file', context));
+    else if (path === '-') add(STANDARD_INPUT, readStandardInput());
+    else add(path, readText(path));
+  }
+  return files;
+}
+
+/** The files of `fileParameters`, each named by the value that it sets. */
+export async function readFileParameters(context: Context): Promise<NamedFile[]> {
+  const files: NamedFile[] = [];
+  for (const { name, path } of context.source.options.helm?.fileParameters ?? []) {
+    const entry = expand(path, context.source);
+    const file = await readEntry(entry, 'file parameter', context);
+    if (!file) throw missing('file parameter', entry);
+    files.push({ name, content: file.content });
+  }
+  return files;
+}
+
+function missing(what: string, entry: string): UnflapError {
+  return new UnflapError(
+    'io',
+    `${what} ${JSON.stringify(entry)} ${GLOB.test(entry) ? 'matches no file' : 'does not exist'}`,
+  );
+}
+
+function expand(entry: string, { app, options }: Source): string {
+  if (options.chart && entry.startsWith(IN_CHART)) return IN_CHART + substitute(entry.slice(IN_CHART.length), app);
+  if (/^\$(?!ARGOCD_APP_)\w[\w-]*\//.test(entry)) {
+    const remedy = 'name the file by its path in this repository, and an upstream chart with the "chart" parameter';
+    throw new UnflapError(
+      'parameter',
+      `"${entry}" is in another source, which Argo CD does not send to a plugin; ${remedy}`,
+    );
+  }
+  return substitute(entry, app);
+}
+
+/** Each file counts once, and one that is listed by name keeps that place. A glob without a match is left as it is. */
+function expandGlobs(valueFiles: readonly string[], source: Source): string[] {
+  const entries = valueFiles.map((entry) => expand(entry, source));
+  const isLocal = (entry: string): boolean => !hasScheme(entry) && !entry.startsWith(IN_CHART);
+  const keyOf = (entry: string): string => (isLocal(entry) ? locate(source, entry) : entry);
+  const listed = new Set(entries.map(keyOf));
+  const expanded = entries.flatMap((entry) => {
+    if (!isLocal(entry) || !GLOB.test(entry)) return [entry];
+    const matches = matchGlob(entry, source);
+    if (matches.length === 0) return [entry];
+    return matches.filter((path) => !listed.has(path)).map((path) => `./${relative(source.directory, path)}`);
+  });
+  return [...new Map(expanded.map((entry) => [keyOf(entry), entry])).values()];
+}
+
+/** In the order of Go's doublestar: a folder's own files come before those of its subfolders. */
+function matchGlob(entry: string, source: Source): string[] {
+  const { repository } = source;
+  const what = `value file ${JSON.stringify(entry)}`;
+  const foldersFrom = (folder: string): string[] => [
+    folder,
+    ...listFolder(folder).flatMap((child) => (child.isDirectory() ? foldersFrom(join(folder, child.name)) : [])),
+  ];
+  let paths = [repository.root];
+  for (const step of relative(repository.root, locate(source, entry)).replace(/\*\*$/, '**/*').split('/')) {
+    const regExp = globToRegExp(step);
+    paths = paths
+      .filter((path) => statOf(confine(repository, path, what))?.isDirectory())
+      .flatMap((folder) => {
+        if (step === '**') return foldersFrom(folder);
+        if (step === '..') return [join(folder, step)];
+        return listFolder(folder).flatMap(({ name }) => (regExp.test(name) ? [join(folder, name)] : []));
+      });
+    paths = [...new Set(paths)];
+  }
+  return paths.filter((path) => statOf(confine(repository, path, what))?.isFile());
+}
+
+async function readEntry(entry: string, what: string, context: Context): Promise<NamedFile | undefined> {
+  const { source, chart } = context;
+  if (hasScheme(entry)) return downloadFile(entry, what, context);
+  if (source.options.chart && entry.startsWith(IN_CHART)) {
+    const { readArchive } = await import('./archive.ts');
+    const files = (await Promise.all(chart.files.map((archive) => readArchive(archive)))).flat();
+    return files.find(({ name }) => name === join('.', entry.slice(IN_CHART.length)));
+  }
+  const path = resolveInRepository(source, entry, what);
+  return statOf(path) && { name: shownPath(path), content: readBytes(path) };
+}
+
+async function downloadFile(url: string, what: string, { source, workspace }: Context): Promise<NamedFile> {
+  const { download } = await import('../download.ts');
+  return {
+    name: shownUrl(url),
+    content: await download(url, what, await loadRemotes(source.app.project), workspace.signal),
+  };
+}

@@ -1,0 +1,50 @@
+import { UnflapError } from '../errors.ts';
+import { globToRegExp } from './glob.ts';
+import type { Credential, RemotesFile } from './remotes-file.ts';
+
+/** The administrator's word on URLs, as it applies to one project. */
+export interface Remotes {
+  /** Refuses a URL that the allow-list does not cover. `what` says what it is for. */
+  check(url: string, what: string): void;
+  /** The credential with the longest prefix of the URL. */
+  credentialFor(url: string): Credential | undefined;
+  /** The URL of the repository that a dependency names with `@name`. */
+  urlOf(name: string): string | undefined;
+}
+
+export async function loadRemotes(project: string): Promise<Remotes> {
+  const file = process.env.UNFLAP_REMOTES_FILE;
+  const { allow, credentials = [] }: RemotesFile = file
+    ? (await import('./remotes-file.ts')).readRemotesFile(file)
+    : {};
+  const isOurs = ({ projects }: { projects?: string[] }): boolean =>
+    !projects || projects.some((pattern) => globToRegExp(pattern).test(project));
+  const ours = credentials.filter(isOurs).sort((left, right) => right.url.length - left.url.length);
+
+  return {
+    check(url, what) {
+      if (!allow || allow.some((entry) => isOurs(entry) && isUnder(entry.url, url))) return;
+      const reason = `is not on the allow-list of project "${project}" in the sidecar's UNFLAP_REMOTES_FILE`;
+      throw new UnflapError('confinement', `${what} ${shownUrl(url)} ${reason}`);
+    },
+    credentialFor: (url) => ours.find((entry) => isUnder(entry.url, url)),
+    urlOf: (name) => ours.find((entry) => entry.name === name)?.url,
+  };
+}
+
+export function hasScheme(text: string): boolean {
+  return /^[a-z][a-z\d+.-]*:/i.test(text);
+}
+
+/** Without a password, and without a query, which may hold a token. */
+export function shownUrl(url: string): string {
+  return url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
+}
+
+/** A prefix ends where a host or a folder does, and a URL that a server could read as climbing out matches none. */
+function isUnder(prefix: string, url: string): boolean {
+  if (/[\\\s]|(?:\/|%2f|%5c)(?:\.|%2e){2}(?:$|[/;?#%])/i.test(url)) return false;
+  if (prefix.endsWith('://')) return url.startsWith(prefix);
+  const start = prefix.replace(/\/+$/, '');
+  return url.startsWith(start) && /^(?:$|[/?])/.test(url.slice(start.length));
+}

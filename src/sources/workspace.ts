@@ -1,0 +1,120 @@
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { ioError } from '../files.ts';
+import { findProgram, searchPath } from './program.ts';
+import { realPath } from './repository.ts';
+
+export interface RunOptions {
+  readonly cwd?: string;
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 50;
+const PREFIX = 'unflap-render-';
+const ABANDONED_AFTER_MS = 3_600_000;
+const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+/** One render's scratch folder, programs and deadline. It costs nothing until it is used. */
+export class Workspace {
+  readonly #started = Date.now();
+  #opened: { folder: string; controller: AbortController; timer: NodeJS.Timeout } | undefined;
+  #isClosed = false;
+
+  /** A path in the scratch folder, which only this user can enter. */
+  path(...names: string[]): string {
+    return join(this.#open().folder, ...names);
+  }
+
+  /** Aborts at the deadline, and when the render ends. */
+  get signal(): AbortSignal {
+    return this.#open().controller.signal;
+  }
+
+  write(name: string, content: string | Uint8Array): string {
+    const path = this.path(name);
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, content);
+    } catch (error) {
+      throw ioError(error, path);
+    }
+    return path;
+  }
+
+  /** Runs a program from PATH, in a home of its own and with nothing of our environment. */
+  async run(program: string, args: readonly string[], { cwd, env }: RunOptions = {}): Promise<string> {
+    const { runProcess } = await import('./process.ts');
+    const path = findProgram(program);
+    const home = this.path();
+    const base = { PATH: searchPath().join(delimiter), HOME: home, TMPDIR: home };
+    return runProcess(path, args, { cwd: cwd ?? home, env: { ...base, ...env }, signal: this.signal });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    if (!this.#opened) return;
+    const { folder, controller, timer } = this.#opened;
+    this.#opened = undefined;
+    clearTimeout(timer);
+    controller.abort('because the render was ended');
+    remove(folder);
+    for (const signal of SIGNALS) process.off(signal, this.#onSignal);
+  }
+
+  readonly #onSignal = (signal: NodeJS.Signals): void => {
+    this.close();
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  };
+
+  #open(): { folder: string; controller: AbortController } {
+    if (this.#isClosed) throw new UnflapError('renderer', 'the render was ended');
+    if (this.#opened) return this.#opened;
+    const seconds = timeoutSeconds();
+    const folder = makeFolder();
+    for (const signal of SIGNALS) process.on(signal, this.#onSignal);
+    const controller = new AbortController();
+    const timer = setTimeout(
+      () => controller.abort(`after ${seconds} s, the limit that UNFLAP_TIMEOUT sets for a render`),
+      this.#started + seconds * 1000 - Date.now(),
+    );
+    this.#opened = { folder, controller, timer };
+    return this.#opened;
+  }
+}
+
+/** However `use` ends, no process or file outlives it. */
+export async function withWorkspace<T>(use: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const workspace = new Workspace();
+  try {
+    return await use(workspace);
+  } finally {
+    workspace.close();
+  }
+}
+
+function timeoutSeconds(): number {
+  const seconds = Number(process.env.UNFLAP_TIMEOUT || DEFAULT_TIMEOUT_SECONDS);
+  if (seconds > 0 && seconds * 1000 < ABANDONED_AFTER_MS) return seconds;
+  throw new UnflapError('config', 'UNFLAP_TIMEOUT must be a number of seconds, below an hour');
+}
+
+function makeFolder(): string {
+  const parent = realPath(tmpdir());
+  try {
+    // A render that got SIGKILL could not remove its own.
+    for (const name of readdirSync(parent).filter((entry) => entry.startsWith(PREFIX))) {
+      const stats = lstatSync(join(parent, name), { throwIfNoEntry: false });
+      const isOurs = stats !== undefined && stats.uid === process.getuid?.();
+      if (isOurs && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) remove(join(parent, name));
+    }
+    return mkdtempSync(join(parent, PREFIX));
+  } catch (error) {
+    throw ioError(error, parent);
+  }
+}
+
+function remove(folder: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
