@@ -1,3 +1,6 @@
 import type { Rule } from '../rule.ts';
+import { autoscaledReplicas } from './autoscaled-replicas.ts';
+import { duplicateEnv } from './duplicate-env.ts';
+import { unknownFields } from './unknown-fields.ts';
 
-export const optInRules: readonly Rule[] = [];
+export const optInRules: readonly Rule[] = [unknownFields, duplicateEnv, autoscaledReplicas];

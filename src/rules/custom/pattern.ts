@@ -1,0 +1,56 @@
+import { childAt, EACH, type Match, select } from '../../manifest/path.ts';
+import type { Value } from '../../manifest/value.ts';
+
+const ANY_DEPTH: unique symbol = Symbol('any depth');
+
+/** The items whose field has this value. */
+interface Filter {
+  readonly field: string;
+  readonly equals: string;
+}
+
+type Step = string | number | typeof EACH | typeof ANY_DEPTH | Filter;
+export type Pattern = readonly Step[];
+
+const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
+const IN_BRACKETS = String.raw`(?<index>\d{1,9})|(?<each>\*)|(?<key>${QUOTED})|(?<field>[\w$-]+)=(?<equals>${QUOTED}|[^\s"'[\]]+)`;
+const STEP = new RegExp(String.raw`(?:^\.?|\.)(?<name>[\w$-]+|\*\*?)|\[(?:${IN_BRACKETS})\]`, 'gy');
+
+/** Reads a path such as `spec.rules[*].to[name=web]["a.b/c"]`. Undefined if it is none. */
+export function parsePattern(text: string): Pattern | undefined {
+  const tokens = [...text.matchAll(STEP)];
+  const steps = tokens.map(({ groups = {} }) => toStep(groups));
+  const isWhole = text !== '' && tokens.map(([token]) => token).join('') === text;
+  // Two of them would reach one value in many ways.
+  return isWhole && steps.indexOf(ANY_DEPTH) === steps.lastIndexOf(ANY_DEPTH) ? steps : undefined;
+}
+
+function toStep({ name, index, each, key = '', field, equals = '' }: Record<string, string | undefined>): Step {
+  if (name === '**') return ANY_DEPTH;
+  if (name === '*' || each) return EACH;
+  if (index) return Number(index);
+  return field ? { field, equals: unquote(equals) } : (name ?? unquote(key));
+}
+
+function unquote(text: string): string {
+  return text.startsWith('"') ? JSON.parse(text) : text;
+}
+
+/** The values at the pattern. What holds a value, or precedes it in a list, comes before it. */
+export function findAll(root: Value, pattern: Pattern): Match[] {
+  return pattern.reduce<Match[]>(
+    (matches, step) => matches.flatMap((match) => follow(match, step)),
+    [{ path: [], value: root }],
+  );
+}
+
+function follow(from: Match, step: Step): Match[] {
+  if (step === ANY_DEPTH) return [from, ...follow(from, EACH).flatMap((child) => follow(child, step))];
+  if (typeof step === 'object') return follow(from, EACH).filter(({ value }) => passes(value, step));
+  return select(from.value, [step]).map(({ path, value }) => ({ path: [...from.path, ...path], value }));
+}
+
+function passes(item: Value, { field, equals }: Filter): boolean {
+  const value = childAt(item, field);
+  return value !== undefined && typeof value !== 'object' && String(value) === equals;
+}

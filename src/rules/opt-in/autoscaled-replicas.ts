@@ -1,0 +1,47 @@
+import { groupKindOf, groupOf, identify } from '../../manifest/identity.ts';
+import { stringAt, valueAt } from '../../manifest/path.ts';
+import type { KubeObject } from '../../manifest/value.ts';
+import type { Rule } from '../rule.ts';
+import { perRender } from './per-render.ts';
+
+const HPA = 'HorizontalPodAutoscaler.autoscaling';
+const SCALED_OBJECT = 'ScaledObject.keda.sh';
+
+export const autoscaledReplicas: Rule = {
+  name: 'autoscaled-replicas',
+  description: 'Drops replicas from a workload that an HPA or a ScaledObject in the same render scales.',
+  reason: 'The autoscaler sets this field, so a stated count differs and each sync resets it.',
+  risk: 'The first sync scales a running workload to one pod, until the autoscaler acts. A new one starts with one.',
+  apply(draft) {
+    if (autoscalerOf(draft.object, draft.surroundings.objects)) draft.remove(['spec', 'replicas']);
+  },
+};
+
+const autoscalersByTarget = perRender((objects) => {
+  const byTarget = new Map<string, KubeObject[]>();
+  for (const object of objects.filter((candidate) => [HPA, SCALED_OBJECT].includes(groupKindOf(candidate)))) {
+    const target = (field: string): string | undefined => stringAt(object, ['spec', 'scaleTargetRef', field]);
+    // KEDA's defaults. An HPA must state the kind.
+    const kind = { apiVersion: target('apiVersion') || 'apps/v1', kind: target('kind') || 'Deployment' };
+    const key = `${groupOf(kind)}/${kind.kind}/${target('name')}`;
+    byTarget
+      .set(key, byTarget.get(key) ?? [])
+      .get(key)
+      ?.push(object);
+  }
+  return byTarget;
+});
+
+/** What scales a workload that states `replicas`. An object without a namespace may go to any. */
+export function autoscalerOf(workload: KubeObject, objects: readonly KubeObject[]): KubeObject | undefined {
+  const replicas = valueAt(workload, ['spec', 'replicas']);
+  if (replicas === undefined) return undefined;
+  const { group, kind, name, namespace } = identify(workload);
+  return autoscalersByTarget(objects)
+    .get(`${group}/${kind}/${name}`)
+    ?.find((autoscaler) => {
+      // An HPA leaves a workload alone that is scaled to zero.
+      if (replicas === 0 && groupKindOf(autoscaler) === HPA) return false;
+      return !namespace || (identify(autoscaler).namespace ?? namespace) === namespace;
+    });
+}

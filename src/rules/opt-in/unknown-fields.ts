@@ -1,0 +1,30 @@
+import type { KubeObject } from '../../manifest/value.ts';
+import { definitionsIn, isCrd } from '../../schema/crd.ts';
+import { existsIn } from '../../schema/model.ts';
+import { pathOf } from '../../schema/walk.ts';
+import type { Rule } from '../rule.ts';
+import { perRender } from './per-render.ts';
+
+const kindsDefined = perRender(
+  (objects: readonly KubeObject[]) => new Set(new Map(objects.filter(isCrd).flatMap(definitionsIn)).keys()),
+);
+
+export const unknownFields: Rule = {
+  name: 'unknown-fields',
+  description: 'Drops fields that the cluster does not have.',
+  reason: 'The server does not store this field, so it differs forever or fails the sync.',
+  risk: 'It hides a mistake: a misspelled setting is still not applied, and Argo CD no longer says so.',
+  apply(draft) {
+    const { object, kind, surroundings } = draft;
+    const { isClusterNewer, kubeMinor } = surroundings.catalog;
+    // The cluster may have fields that our table, or a copy of its CRD, lacks. They must reach it.
+    const isSchemaCurrent =
+      kind.source === 'built-in' || kindsDefined(surroundings.objects).has(`${object.apiVersion}/${object.kind}`);
+    if (isClusterNewer || !isSchemaCurrent) return;
+    draft.walk((node) => {
+      if (node.schema && existsIn(node.schema, kubeMinor)) return true;
+      draft.remove(pathOf(node));
+      return false;
+    });
+  },
+};
