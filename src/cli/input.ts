@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { UnflapError } from '../errors.ts';
 import { ioError, readStandardInput, readText, STANDARD_INPUT } from '../files.ts';
 import { readManifests } from '../manifest/read.ts';
-import type { Manifest } from '../manifest/value.ts';
+import type { Fields, Manifest } from '../manifest/value.ts';
 import type { Source } from '../sources/source.ts';
 import type { Flags, FlagValues } from './command.ts';
 
@@ -24,8 +24,8 @@ export type InputFlags = FlagValues<typeof inputFlags>;
 export interface Input {
   readonly name?: string;
   readonly namespace?: string;
-  /** The Application's destination: a server's URL or a cluster's name. */
-  readonly cluster?: string;
+  /** The Application's whole `spec`. */
+  readonly spec?: Fields;
   readonly kubeVersion?: string;
   readonly apiVersions: readonly string[];
   /** The text of the `config` parameter. */

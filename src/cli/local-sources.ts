@@ -20,7 +20,7 @@ export async function applicationSources(
   file: string,
   _flags: InputFlags,
   _target: Target,
-): Promise<({ source: Source } & Pick<Input, 'cluster' | 'config'>)[]> {
+): Promise<({ source: Source } & Pick<Input, 'spec' | 'config'>)[]> {
   throw new UnflapError('usage', `cannot read ${file} yet`);
 }
 

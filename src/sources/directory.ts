@@ -22,10 +22,10 @@ export function readDirectory(source: Source): Promise<Manifest[]> {
       const bytes = readBytes(path);
       size += bytes.length;
       checkInputSize(size, shownPath(source.directory));
-      const text = textOf(bytes, shownPath(path));
-      if (text === undefined || text.includes(SKIP_MARKER)) continue;
-      if (!path.endsWith('.jsonnet')) manifests.push(readFile(text, shownPath(path)));
-      else manifests.push(await (await import('./jsonnet.ts')).evaluateJsonnet(path, source, workspace));
+      if (!path.endsWith('.jsonnet')) manifests.push(manifestsIn(bytes, shownPath(path)));
+      else if (!bytes.includes(SKIP_MARKER)) {
+        manifests.push(await (await import('./jsonnet.ts')).evaluateJsonnet(path, source, workspace));
+      }
     }
     return manifests.flat();
   });
@@ -49,37 +49,30 @@ function manifestFiles({ directory, repository, options }: Source): string[] {
   return filesIn(directory);
 }
 
-/** What is not text is passed over like any other file that is no manifest. */
-function textOf(bytes: Buffer, file: string): string | undefined {
-  try {
-    return decodeText(bytes, file);
-  } catch (error) {
-    if (/\.json(?:net)?$/.test(file) || looksLikeManifest(bytes.toString('latin1'))) throw error;
-    return undefined;
-  }
+/** The objects in a YAML or JSON file. As in Argo CD, one that does not look like a manifest has none. */
+export function readManifestFile(path: string): Manifest[] {
+  return manifestsIn(readBytes(path), path);
 }
 
-function looksLikeManifest(text: string): boolean {
-  return ['apiVersion:', 'kind:', 'metadata:'].every((key) => text.includes(key));
-}
-
-function readFile(text: string, file: string): Manifest[] {
-  if (file.endsWith('.json')) return readJsonFile(text, file);
+function manifestsIn(bytes: Buffer, file: string): Manifest[] {
+  let text = '';
   let documents: Document[] = [];
   try {
+    if (bytes.includes(SKIP_MARKER)) return [];
+    text = decodeText(bytes, file);
+    if (text.includes(SKIP_MARKER)) return [];
     documents = readDocuments(text, file);
-    return toManifests(documents);
+    return toManifests(file.endsWith('.json') ? jsonManifest(documents) : documents);
   } catch (error) {
-    const isPastLimit = !(error instanceof UnflapError) || error.code === 'limit';
-    if (isPastLimit || looksLikeManifest(text) || stringAt(documents[0]?.value, ['kind'])) throw error;
+    const hasKeys = ['apiVersion:', 'kind:', 'metadata:'].every((key) => (text || bytes).includes(key));
+    const isManifest = hasKeys || file.endsWith('.json') || stringAt(documents[0]?.value, ['kind']);
+    if (isManifest || !(error instanceof UnflapError) || error.code === 'limit') throw error;
     return [];
   }
 }
 
 /** Argo CD passes over a JSON object that has no kind, taking it for an OCI manifest. */
-function readJsonFile(text: string, file: string): Manifest[] {
-  const documents = readDocuments(text, file);
-  const [first, second] = documents;
+function jsonManifest([first, second]: Document[]): Document[] {
   if (second) throw new UnflapError('invalid-manifest', 'a .json file may hold only one object', second.origin);
-  return isFields(first?.value) && !('kind' in first.value) ? [] : toManifests(documents);
+  return !first || (isFields(first.value) && !('kind' in first.value)) ? [] : [first];
 }

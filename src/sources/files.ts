@@ -1,14 +1,14 @@
 import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { ioError } from '../files.ts';
 import { checkInputSize } from '../manifest/text.ts';
-import { shownPath } from './repository.ts';
+import { isMissing, shownPath } from './repository.ts';
 
 /** Follows symbolic links. Undefined where there is nothing. */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    if (isMissing(error)) return undefined;
     throw ioError(error, shownPath(path));
   }
 }

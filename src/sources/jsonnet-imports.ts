@@ -1,11 +1,74 @@
-export interface Import {
-  readonly path: string;
-  readonly isCode: boolean;
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { readText } from '../files.ts';
+import { statOf } from './files.ts';
+import { confine, type Repository, realPath, shownPath } from './repository.ts';
+
+/** Jsonnet text, the folder that its imports start from, and what errors call it. */
+export interface Code {
+  readonly text: string;
+  readonly folder: string;
+  readonly name: string;
 }
 
-export function findImports(code: string): Import[] {
-  return [...code.matchAll(/import(str|bin)?\s*(["'])(.*?)\2/g)].map(([, kind, , path = '']) => ({
-    path,
-    isCode: !kind,
-  }));
+/** Follows every import that the code could evaluate, and refuses one that leaves the repository. */
+export function checkImports(start: readonly Code[], repository: Repository, libraries: readonly string[]): void {
+  const pending = [...start];
+  const seen = new Set<string>();
+  for (const { text, folder, name } of pending) {
+    for (const { path, isCode } of findImports(text, name)) {
+      const what = `${JSON.stringify(path)}, which ${name} imports,`;
+      const candidates = [folder, ...libraries]
+        .flatMap((base) => placesOf(path, base))
+        .filter((place) => statOf(place));
+      if (candidates.length === 0) confine(repository, resolve(folder, path), what);
+      for (const candidate of candidates) {
+        const real = confine(repository, candidate, what);
+        if (!isCode || seen.has(candidate) || !statOf(real)?.isFile()) continue;
+        seen.add(candidate);
+        pending.push({ text: readText(real, shownPath(real)), folder: dirname(candidate), name: shownPath(real) });
+      }
+    }
+  }
+}
+
+/** The Go implementation resolves ".." in the text of a path. The C++ one leaves it to the system, after links. */
+function placesOf(path: string, base: string): string[] {
+  const unresolved = isAbsolute(path) ? path : `${base}/${path}`;
+  return [...new Set([resolve(unresolved), join(realPath(dirname(unresolved)), basename(unresolved))])];
+}
+
+const GAP = String.raw`(?:\s|(?:#|//)[^\n]*|/\*[^]*?(?:\*/|$))*`;
+const QUOTED = ['"', "'"].map((quote) => String.raw`${quote}(?:[^${quote}\\]|\\[^]?)*${quote}?`);
+const VERBATIM = ['"', "'"].map((quote) => `@${quote}(?:[^${quote}]|${quote}${quote})*${quote}?`);
+const IMPORT = new RegExp(String.raw`import(str|bin)?(?=(${GAP})(${[...QUOTED, ...VERBATIM].join('|')})?)`, 'g');
+
+/**
+ * An import takes only a string literal, so all are in the text. The word counts even in a comment or a string:
+ * then no disagreement with Jsonnet's own lexer can hide one.
+ */
+export function findImports(text: string, name: string): { path: string; isCode: boolean }[] {
+  const imports = [];
+  let budget = 64 * text.length;
+  for (const [, kind, gap = '', literal = ''] of text.matchAll(IMPORT)) {
+    budget -= gap.length + literal.length;
+    if (budget < 0) throw new UnflapError('limit', 'its imports cannot be told from its comments', { file: name });
+    for (const path of spellingsOf(literal)) imports.push({ path: path.replace(/\0.*/s, ''), isCode: !kind });
+  }
+  return imports;
+}
+
+const ESCAPES: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
+
+/** Some releases of Jsonnet leave the escapes in an import as they are. */
+function spellingsOf(literal: string): Set<string> {
+  if (!literal) return new Set();
+  const quote = literal.charAt(1);
+  const raw = literal.slice(literal.startsWith('@') ? 2 : 1, -1);
+  const plain = literal.startsWith('@')
+    ? raw.replaceAll(quote + quote, quote)
+    : raw.replace(/\\(?:u([\da-fA-F]{4})|(.))/gs, (_, hex: string | undefined, character: string) =>
+        hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPES[character] ?? character),
+      );
+  return new Set([plain, raw]);
 }

@@ -7,7 +7,10 @@ const texts = v.optional(v.array(v.string()));
 const flag = v.optional(v.boolean());
 
 /** A renderer's command line joins a name and its value with "=", so a name that held one could pick its own value. */
-const argumentName = v.pipe(v.string(), v.regex(/^[^=]+$/, 'a name must not be empty or hold "="'));
+const argumentName = v.pipe(
+  v.string(),
+  v.regex(/^[^=-][^=]*$/, 'a name must not be empty, start with "-" or hold "="'),
+);
 
 export const helmSchema = block({
   valueFiles: texts,

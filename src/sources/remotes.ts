@@ -4,6 +4,7 @@ import type { Credential, RemotesFile } from './remotes-file.ts';
 
 /** The administrator's word on URLs, as it applies to one project. */
 export interface Remotes {
+  readonly hasAllowList: boolean;
   /** Refuses a URL that the allow-list does not cover. `what` says what it is for. */
   check(url: string, what: string): void;
   /** The credential with the longest prefix of the URL. */
@@ -22,6 +23,7 @@ export async function loadRemotes(project: string): Promise<Remotes> {
   const ours = credentials.filter(isOurs).sort((left, right) => right.url.length - left.url.length);
 
   return {
+    hasAllowList: allow !== undefined,
     check(url, what) {
       if (!allow || allow.some((entry) => isOurs(entry) && isUnder(entry.url, url))) return;
       const reason = `is not on the allow-list of project "${project}" in the sidecar's UNFLAP_REMOTES_FILE`;
@@ -46,5 +48,6 @@ function isUnder(prefix: string, url: string): boolean {
   if (/[\\\s]|(?:\/|%2f|%5c)(?:\.|%2e){2}(?:$|[/;?#%])/i.test(url)) return false;
   if (prefix.endsWith('://')) return url.startsWith(prefix);
   const start = prefix.replace(/\/+$/, '');
-  return url.startsWith(start) && /^(?:$|[/?])/.test(url.slice(start.length));
+  const boundary = /[^/]\/[^/]/.test(start) ? /^(?:\.git)?(?:$|[/?])/ : /^(?:$|[/?])/;
+  return url.startsWith(start) && boundary.test(url.slice(start.length));
 }

@@ -16,22 +16,25 @@ export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
+export function isMissing(error: unknown): boolean {
+  return ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(String((error as NodeJS.ErrnoException).code));
+}
+
 /** Resolves symbolic links as the system does. What does not exist is appended to what does. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    const isMissing = ['ENOENT', 'ENOTDIR'].includes(String((error as NodeJS.ErrnoException).code));
     const parent = dirname(path);
-    if (!isMissing || parent === path) throw ioError(error, shownPath(path));
+    if (!isMissing(error) || parent === path) throw ioError(error, shownPath(path));
     return join(realPath(parent), path.slice(parent.length));
   }
 }
 
 /** The real path of a file in the repository. `what` names it in the refusal. */
 export function confine(repository: Repository, path: string, what: string): string {
-  const real = realPath(path);
-  if (!isInside(repository.root, real)) throw outside(repository, what);
+  const real = isInside(repository.root, resolve(path)) && realPath(path);
+  if (!real || !isInside(repository.root, real)) throw outside(repository, what);
   return real;
 }
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { type ErrorCode, UnflapError } from '../errors.ts';
+import { type ErrorCode, type Location, UnflapError } from '../errors.ts';
 import { formatPath, type Path } from '../manifest/path.ts';
 import { isFields } from '../manifest/value.ts';
 import { unknownName } from '../suggest.ts';
@@ -34,13 +34,20 @@ export function mapOf<Output>(item: Schema<Output>): Schema<Record<string, Outpu
 const TYPE_NAMES: Record<string, string> = { string: 'a string; quote it', boolean: 'true or false', array: 'a list' };
 
 /** The message names the field and never its value, which may be a password. */
-export function validate<Output>(schema: Schema<Output>, input: unknown, code: ErrorCode, what: string): Output {
+export function validate<Output>(
+  schema: Schema<Output>,
+  input: unknown,
+  code: ErrorCode,
+  what: string,
+  locate?: (path: Path) => Location,
+): Output {
   const result = v.safeParse(schema, input, {
     abortEarly: true,
     message: ({ type, expected }) => `expected ${TYPE_NAMES[type] ?? expected}`,
   });
   if (result.success) return result.output;
   const [{ path = [], expected, message }] = result.issues;
-  const keys = (expected === 'never' ? path.slice(0, -1) : path).map(({ key }) => key) as Path;
-  throw new UnflapError(code, [what, formatPath(keys), message].filter(Boolean).join(': '));
+  const keys = path.map(({ key }) => key) as Path;
+  const field = formatPath(expected === 'never' ? keys.slice(0, -1) : keys);
+  throw new UnflapError(code, [what, field, message].filter(Boolean).join(': '), locate?.(keys));
 }

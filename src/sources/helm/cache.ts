@@ -18,7 +18,7 @@ export async function cached(key: string, fetch: () => Promise<Buffer>): Promise
   return archive;
 }
 
-function cacheFolder(): string {
+export function cacheFolder(): string {
   const { UNFLAP_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   return UNFLAP_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'unflap', 'charts');
 }

@@ -80,7 +80,7 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
     async template({ args = [], env } = {}) {
       command ??= setUp();
       return workspace
-        .run('helm', [...(await command), ...args], { env: { ...networkEnvironment(), ...env } })
+        .run('helm', [...(await command), ...args], { cwd: source.directory, env: { ...networkEnvironment(), ...env } })
         .catch((error) => {
           throw withValueFileNames(error, values);
         });

@@ -3,10 +3,10 @@ import { UnflapError } from '../../errors.ts';
 import { readStandardInput, readText, STANDARD_INPUT } from '../../files.ts';
 import { decodeText } from '../../manifest/text.ts';
 import { toYaml } from '../../manifest/write.ts';
-import { listFolder, readBytes, statOf } from '../files.ts';
-import { globToRegExp } from '../glob.ts';
+import { readBytes, statOf } from '../files.ts';
+import { isGlob, matchGlob } from '../glob-files.ts';
 import { hasScheme, loadRemotes, shownUrl } from '../remotes.ts';
-import { confine, locate, resolveInRepository, shownPath } from '../repository.ts';
+import { locate, resolveInRepository, shownPath } from '../repository.ts';
 import { type Source, substitute } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Chart } from './chart.ts';
@@ -19,7 +19,6 @@ export interface Context {
 }
 
 const IN_CHART = '$chart/';
-const GLOB = /[*?[]/;
 
 /** The values, weakest first. They are read here and not by Helm, so what was checked is what it gets. */
 export async function readValues(context: Context): Promise<NamedFile[]> {
@@ -58,7 +57,7 @@ export async function readFileParameters(context: Context): Promise<NamedFile[]>
 function missing(what: string, entry: string): UnflapError {
   return new UnflapError(
     'io',
-    `${what} ${JSON.stringify(entry)} ${GLOB.test(entry) ? 'matches no file' : 'does not exist'}`,
+    `${what} ${JSON.stringify(entry)} ${isGlob(entry) ? 'matches no file' : 'does not exist'}`,
   );
 }
 
@@ -81,35 +80,14 @@ function expandGlobs(valueFiles: readonly string[], source: Source): string[] {
   const keyOf = (entry: string): string => (isLocal(entry) ? locate(source, entry) : entry);
   const listed = new Set(entries.map(keyOf));
   const expanded = entries.flatMap((entry) => {
-    if (!isLocal(entry) || !GLOB.test(entry)) return [entry];
-    const matches = matchGlob(entry, source);
+    if (!isLocal(entry) || !isGlob(entry)) return [entry];
+    const matches = matchGlob(source.repository, locate(source, entry), `value file ${JSON.stringify(entry)}`).filter(
+      (path) => statOf(path)?.isFile(),
+    );
     if (matches.length === 0) return [entry];
     return matches.filter((path) => !listed.has(path)).map((path) => `./${relative(source.directory, path)}`);
   });
   return [...new Map(expanded.map((entry) => [keyOf(entry), entry])).values()];
-}
-
-/** In the order of Go's doublestar: a folder's own files come before those of its subfolders. */
-function matchGlob(entry: string, source: Source): string[] {
-  const { repository } = source;
-  const what = `value file ${JSON.stringify(entry)}`;
-  const foldersFrom = (folder: string): string[] => [
-    folder,
-    ...listFolder(folder).flatMap((child) => (child.isDirectory() ? foldersFrom(join(folder, child.name)) : [])),
-  ];
-  let paths = [repository.root];
-  for (const step of relative(repository.root, locate(source, entry)).replace(/\*\*$/, '**/*').split('/')) {
-    const regExp = globToRegExp(step);
-    paths = paths
-      .filter((path) => statOf(confine(repository, path, what))?.isDirectory())
-      .flatMap((folder) => {
-        if (step === '**') return foldersFrom(folder);
-        if (step === '..') return [join(folder, step)];
-        return listFolder(folder).flatMap(({ name }) => (regExp.test(name) ? [join(folder, name)] : []));
-      });
-    paths = [...new Set(paths)];
-  }
-  return paths.filter((path) => statOf(confine(repository, path, what))?.isFile());
 }
 
 async function readEntry(entry: string, what: string, context: Context): Promise<NamedFile | undefined> {

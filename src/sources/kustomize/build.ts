@@ -1,10 +1,101 @@
+import { rmSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { UnflapError } from '../../errors.ts';
+import { readText } from '../../files.ts';
 import { readManifests } from '../../manifest/read.ts';
-import type { Manifest } from '../../manifest/value.ts';
-import type { Source } from '../source.ts';
-import { withWorkspace } from '../workspace.ts';
+import type { Fields, Manifest } from '../../manifest/value.ts';
+import { capabilitiesOf } from '../capabilities.ts';
+import { statOf } from '../files.ts';
+import { isGlob, matchGlob } from '../glob-files.ts';
+import type { NamedFile } from '../helm/chart-files.ts';
+import { findKustomization } from '../kind.ts';
+import { environmentMatching, networkEnvironment } from '../program.ts';
+import { loadRemotes } from '../remotes.ts';
+import { confine, shownPath } from '../repository.ts';
+import { appVariables, type Source } from '../source.ts';
+import { type Workspace, withWorkspace } from '../workspace.ts';
+import { editKustomization } from './edits.ts';
+import { mirror } from './mirror.ts';
+import { References } from './references.ts';
 
-export function buildKustomization(source: Source): Promise<Manifest[]> {
-  return withWorkspace(async (workspace) =>
-    readManifests(await workspace.run('kustomize', ['build', source.directory])),
+/** The scratch folder that stands for the root of the file system. */
+const COPY = 'copy';
+
+export async function buildKustomization(source: Source): Promise<Manifest[]> {
+  const path = findKustomization(source.directory);
+  if (!path) throw new UnflapError('parameter', `there is no kustomization.yaml in "${shownPath(source.directory)}"`);
+  const output = await withWorkspace((workspace) =>
+    build(path, source, workspace).catch((error) => {
+      if (!(error instanceof UnflapError) || error.code !== 'renderer') throw error;
+      throw new UnflapError(error.code, error.reason.replaceAll(workspace.path(COPY), ''));
+    }),
   );
+  const origin = { file: shownPath(path) };
+  return readManifests(output, 'the output of kustomize').map(({ object }) => ({ object, origin }));
+}
+
+async function build(path: string, source: Source, workspace: Workspace): Promise<string> {
+  const { directory, repository, app } = source;
+  const options = { ...source.options.kustomize, components: componentsOf(source) };
+  const buildOptions = process.env.UNFLAP_KUSTOMIZE_BUILD_OPTIONS?.split(/\s+/).filter(Boolean) ?? [];
+  const has = (option: RegExp): boolean => buildOptions.some((given) => option.test(given));
+  const freedoms = { helm: has(/^--enable[-_]helm/), anyFile: has(/none$/i) };
+
+  const references = new References(repository, await loadRemotes(app.project), freedoms);
+  references.followFolder(directory);
+  references.follow(options as Fields, { folder: directory, file: 'parameter "kustomize"' });
+  const pulled: NamedFile[][] = [];
+  for (const use of references.charts) {
+    pulled.push(await (await import('./charts.ts')).prepareChart(use, references, source, workspace));
+  }
+
+  const program = options.version ? `kustomize-${options.version}` : 'kustomize';
+  const env = environment(source, references.hasRemotes);
+  const kustomize = (args: string[], cwd = directory): Promise<string> => workspace.run(program, args, { cwd, env });
+
+  let folder = directory;
+  if (source.options.kustomize || pulled.flat().length > 0) {
+    mirror(repository.root, [...references.folders, ...pulled.flat().map(({ name }) => name)], workspace.path(COPY));
+    for (const { name, content } of pulled.flat()) workspace.write(join(COPY, name), content);
+    // A link would lead the edits to the user's own file.
+    rmSync(workspace.path(COPY, path));
+    const copy = workspace.write(join(COPY, path), readText(path));
+    folder = dirname(copy);
+    await editKustomization(copy, options, app, (args) => kustomize(args, folder));
+  }
+  return kustomize(['build', folder, ...buildOptions, ...(freedoms.helm ? helmArguments(source) : [])]);
+}
+
+function componentsOf({ directory, repository, options }: Source): string[] {
+  const { components = [], ignoreMissingComponents } = options.kustomize ?? {};
+  return components.flatMap((entry) => {
+    const [path, what] = [resolve(directory, entry), `component ${JSON.stringify(entry)}`];
+    if (ignoreMissingComponents) return statOf(confine(repository, path, what)) ? [entry] : [];
+    const matches = isGlob(entry) ? matchGlob(repository, path, what) : [];
+    return matches.length > 0 ? matches.map((match) => relative(directory, match)) : [entry];
+  });
+}
+
+function helmArguments(source: Source): string[] {
+  const { kubeVersion, apiVersions } = capabilitiesOf(source, source.options.kustomize ?? {});
+  return [
+    ...(kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : []),
+    ...apiVersions.map((version) => `--helm-api-versions=${version}`),
+  ];
+}
+
+/** Git's settings and the credentials of `provideGitCreds` are passed on only where a base is remote. */
+function environment({ app }: Source, hasRemotes: boolean): NodeJS.ProcessEnv {
+  const chosen = process.env.UNFLAP_KUSTOMIZE_ENV?.split(/[\s,]+/).filter(Boolean) ?? [];
+  const git =
+    /^(?:HOME|SSH_AUTH_SOCK|SOCKS5_\w+|GIT_(?:SSH|SSL|ASKPASS|CONFIG)\w*|ARGOCD_(?:GIT_\w+|ASK_PASS_SOCK|BINARY_NAME))$/;
+  return {
+    ...appVariables(app),
+    ...networkEnvironment(),
+    ...(hasRemotes && environmentMatching(git)),
+    ...Object.fromEntries(chosen.map((name) => [name, process.env[name]])),
+    // It holds for the bases and submodules of a remote base too.
+    GIT_ALLOW_PROTOCOL: 'https:http:ssh',
+    GIT_TERMINAL_PROMPT: '0',
+  };
 }

@@ -1,0 +1,27 @@
+import { join, relative } from 'node:path';
+import { listFolder, statOf } from './files.ts';
+import { globToRegExp } from './glob.ts';
+import { confine, isInside, outside, type Repository } from './repository.ts';
+
+export function isGlob(path: string): boolean {
+  return /[*?[]/.test(path);
+}
+
+/** The paths that an absolute pattern matches, in the order of Go's doublestar: a folder's files before its subfolders'. */
+export function matchGlob(repository: Repository, pattern: string, what: string): string[] {
+  if (!isInside(repository.root, pattern)) throw outside(repository, what);
+  let paths = [repository.root];
+  for (const step of relative(repository.root, pattern).replace(/\*\*$/, '**/*').split('/')) {
+    const regExp = globToRegExp(step);
+    const matchesIn = (folder: string): string[] =>
+      listFolder(folder).flatMap(({ name }) => (regExp.test(name) ? [join(folder, name)] : []));
+    const folders = paths.filter((path) => statOf(confine(repository, path, what))?.isDirectory());
+    paths = [...new Set(folders.flatMap(step === '**' ? withSubfolders : matchesIn))];
+  }
+  return paths;
+}
+
+function withSubfolders(folder: string): string[] {
+  const subfolders = listFolder(folder).filter((entry) => entry.isDirectory());
+  return [folder, ...subfolders.flatMap(({ name }) => withSubfolders(join(folder, name)))];
+}

@@ -1,0 +1,62 @@
+import { join, resolve } from 'node:path';
+import { statOf } from '../files.ts';
+import { readArchive } from '../helm/archive.ts';
+import { type NamedFile, readChartFolder } from '../helm/chart-files.ts';
+import { pullChart } from '../helm/pull.ts';
+import { checkSchemaReferences } from '../helm/values-schema.ts';
+import { confine, isInside } from '../repository.ts';
+import type { Source } from '../source.ts';
+import type { Workspace } from '../workspace.ts';
+import { stringsAt } from './fields.ts';
+import { type ChartUse, type References, refusal } from './references.ts';
+
+/**
+ * Checks a chart that Kustomize will hand to Helm. One that Kustomize would pull is pulled here, so that it is
+ * checked too: the result is its files, each named by the absolute path where Kustomize looks for it.
+ */
+export async function prepareChart(
+  use: ChartUse,
+  references: References,
+  source: Source,
+  workspace: Workspace,
+): Promise<NamedFile[]> {
+  const { chart, globals, place } = use;
+  const field = (name: string, from = chart): string => {
+    const [value = '', other] = stringsAt(from, name);
+    if (other !== undefined) throw refusal(`a chart's "${name}" is given twice`, place);
+    return value;
+  };
+  const [name, version, repoURL] = [field('name'), field('version'), field('repo')];
+
+  // Kustomize puts these on Helm's command line as they are.
+  if (!/^\w[\w.-]*(?:\/\w[\w.-]*)*$/.test(name))
+    throw refusal(`${JSON.stringify(name)} is not the name of a chart`, place);
+  if (field('releaseName').startsWith('-')) throw refusal('a releaseName cannot start with "-"', place);
+  if (field('nameTemplate').includes('{{'))
+    throw refusal('a nameTemplate could read the environment; use releaseName', place);
+  if (field('configHome', globals)) throw refusal('configHome could give Helm plugins to run; leave it out', place);
+  for (const entry of stringsAt(chart, 'valuesFile', 'additionalValuesFiles')) references.checkFile(entry, place);
+  for (const entry of stringsAt(chart, 'additionalValuesFiles')) {
+    const path = join(place.folder, entry);
+    if (path.includes(',')) throw refusal(`Helm would split the path of ${JSON.stringify(entry)} at its comma`, place);
+    references.checkFile(path, place);
+  }
+
+  const home = resolve(place.folder, field('chartHome', globals) || 'charts');
+  const path = join(home, repoURL && version ? `${name}-${version}` : '', name);
+  const folder = confine(source.repository, path, `the folder of chart "${name}" in ${place.file}`);
+  if (statOf(folder)?.isDirectory() || !repoURL) {
+    await checkSchemaReferences(readChartFolder(source.repository, folder), source.app.project);
+    return [];
+  }
+
+  const range = version || (field('devel') === 'true' ? '>0.0.0-0' : '');
+  const files = await readArchive({
+    name,
+    content: await pullChart({ repoURL, name, version: range }, source, workspace),
+  });
+  await checkSchemaReferences(files, source.app.project);
+  return files
+    .map((file) => ({ ...file, name: join(folder, file.name) }))
+    .filter((file) => isInside(folder, file.name));
+}
