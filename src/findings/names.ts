@@ -19,6 +19,7 @@ export const findingNames = [
   'null-in-map',
   'duplicate-env-name',
   'duplicate-port',
+  'duplicate-item',
   'duplicate-resource',
   'shared-resource',
   'replicas-with-autoscaler',

@@ -1,5 +1,5 @@
 import type { Location } from '../errors.ts';
-import { nearestField } from '../findings/nearest-field.ts';
+import { nearestField } from '../findings/support/nearest-field.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { formatPath } from '../manifest/path.ts';
 import type { KubeObject, Value } from '../manifest/value.ts';

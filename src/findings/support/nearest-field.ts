@@ -1,5 +1,5 @@
-import type { Node } from '../schema/walk.ts';
-import { nearestName } from '../suggest.ts';
+import type { Node } from '../../schema/walk.ts';
+import { nearestName } from '../../suggest.ts';
 
 /** The field that an unknown one is most likely a misspelling of. */
 export function nearestField({ key, parent }: Node): string | undefined {

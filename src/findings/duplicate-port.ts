@@ -1,0 +1,24 @@
+import { pathOf } from '../schema/walk.ts';
+import type { Diagnosis } from './diagnosis.ts';
+import { keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
+
+export const duplicatePort: Diagnosis = {
+  name: 'duplicate-port',
+  ofField(node, subject) {
+    if (node.key !== 'ports' || !node.schema?.keys) return undefined;
+    const sameNumber = repeatsIn(node);
+    const sameName = subject.kind.source === 'built-in' ? repeatsIn(node, ['name']) : [];
+    const repeats = new Map([...sameNumber, ...sameName].map((repeat) => [repeat.index, repeat]));
+    // The server only warns of a container's port that is there twice.
+    const isTolerated = node.schema.items?.name === 'ContainerPort' && sameName.length === 0;
+    return [...repeats.values()].map((repeat) => ({
+      path: [...pathOf(node), repeat.index],
+      severity: 'error',
+      message: `ports[${repeat.first}] already has ${repeat.identity}.`,
+      consequence: isTolerated
+        ? `${SERVER_SIDE_APPLY_REFUSES}, and client-side apply cannot tell the two apart.`
+        : 'The server refuses the object, and the sync fails.',
+      remedy: keepOne(node, repeat, subject),
+    }));
+  },
+};

@@ -1,0 +1,26 @@
+import { identify } from '../manifest/identity.ts';
+import { isEqual, isZero } from '../manifest/value.ts';
+import type { Diagnosis } from './diagnosis.ts';
+import { isCompared, usesServerSideApply } from './support/application.ts';
+import { ignoreDifferences } from './support/remedies.ts';
+
+const DATA = ['data'];
+
+export const emptySecret: Diagnosis = {
+  name: 'empty-secret',
+  ofObject(subject) {
+    const { object, groupKind } = subject;
+    if (groupKind !== 'Secret' || !isEqual(object.data, {}) || !isZero(object.stringData ?? {})) return undefined;
+    if (!isCompared(subject, DATA) || usesServerSideApply(subject)) return undefined;
+    return {
+      path: DATA,
+      severity: 'warning',
+      message: 'The Secret is shipped with "data: {}".',
+      consequence: 'Once a controller fills it, it stays OutOfSync under client-side apply.',
+      remedy: {
+        text: 'Ignore its data. Do not just delete the line from a live Secret: the next sync would wipe it.',
+        snippet: ignoreDifferences(identify(object), [DATA]),
+      },
+    };
+  },
+};

@@ -1,0 +1,23 @@
+import type { Diagnosis } from './diagnosis.ts';
+import { isHook } from './support/hooks.ts';
+import { mention, snippetFor } from './support/remedies.ts';
+
+export const sharedResource: Diagnosis = {
+  name: 'shared-resource',
+  ofObject({ object, cluster, groupKind, namespace, name, application }) {
+    const [first] = cluster.named(groupKind, namespace, name);
+    if (!first || first.application.name === application.name) return undefined;
+    if (isHook(object) && isHook(first.object)) return undefined;
+    return {
+      severity: 'warning',
+      message: `Another Application has the same resource: ${mention(first)}.`,
+      consequence: 'Each sync takes it from the other Application, which turns OutOfSync. Deleting either deletes it.',
+      remedy: {
+        text: 'Keep it in one Application, and sync that one before you prune the other. This stops a takeover:',
+        snippet: snippetFor('the Application', {
+          spec: { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } },
+        }),
+      },
+    };
+  },
+};

@@ -1,0 +1,24 @@
+import { isTooLargeForLastApplied, SYNC_OPTIONS, syncOptionsOf } from '../rules/last-applied.ts';
+import type { Diagnosis } from './diagnosis.ts';
+import { hasSyncOption, optsOutOfServerSideApply, usesServerSideApply } from './support/application.ts';
+import { annotate } from './support/remedies.ts';
+
+export const tooLarge: Diagnosis = {
+  name: 'too-large',
+  ofObject(subject) {
+    const { object } = subject;
+    if (usesServerSideApply(subject) || hasSyncOption(subject, 'Replace')) return undefined;
+    if (!isTooLargeForLastApplied(object)) return undefined;
+    const others = syncOptionsOf(object).filter((option) => !option.startsWith('ServerSideApply='));
+    const optOut = optsOutOfServerSideApply(subject) ? ', and opts out of server-side apply' : '';
+    return {
+      severity: 'error',
+      message: `The object is too large for client-side apply${optOut}.`,
+      consequence: 'Its copy in the last-applied annotation passes 256 KiB, and the sync fails.',
+      remedy: {
+        text: 'Have Argo CD apply it server-side, and keep it so even if the object shrinks.',
+        snippet: annotate({ [SYNC_OPTIONS]: [...others, 'ServerSideApply=true'].join(',') }),
+      },
+    };
+  },
+};

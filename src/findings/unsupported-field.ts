@@ -1,0 +1,26 @@
+import { existsIn } from '../schema/model.ts';
+import { isInside } from '../schema/walk.ts';
+import type { Diagnosis } from './diagnosis.ts';
+import { snippetFor } from './support/remedies.ts';
+
+export const unsupportedField: Diagnosis = {
+  name: 'unsupported-field',
+  ofField(node, { application }) {
+    const { kubeMinor } = application.normalized.catalog;
+    if (!node.schema || existsIn(node.schema, kubeMinor)) return undefined;
+    if (isInside(node, ({ schema }) => !existsIn(schema, kubeMinor))) return undefined;
+    const { since, until } = node.schema;
+    const isTooNew = since > kubeMinor;
+    return {
+      severity: 'error',
+      message: isTooNew
+        ? `"${node.key}" came with Kubernetes 1.${since}, which is newer than the cluster.`
+        : `"${node.key}" was last in Kubernetes 1.${until}, which is older than the cluster.`,
+      consequence: 'The server drops the field, so the object stays OutOfSync, and server-side apply fails.',
+      remedy: {
+        text: `${isTooNew ? 'Upgrade the cluster, or delete' : 'Delete'} the field. unflap can drop it for you.`,
+        snippet: snippetFor('.unflap.yaml', { enable: ['unknown-fields'] }),
+      },
+    };
+  },
+};
