@@ -102,7 +102,7 @@ export function readRelease(clones: string, minor: number): Release {
     const flags = [
       ...(notation.startsWith('[]')
         ? [listSemantics(field)]
-        : isAtomic(field) || (type && isAtomic(type))
+        : (isAtomic(field) ?? (type && isAtomic(type)))
           ? ['atomic']
           : []),
       ...(field.type.endsWith('ResourceList') && !path.includes('/node/') ? ['milli'] : []),
@@ -121,7 +121,9 @@ export function readRelease(clones: string, minor: number): Release {
     const lifecycle = files().includes(lifecycleFile) ? read(lifecycleFile) : '';
     for (const [kind, type] of typesIn(path)) {
       const removedIn = new RegExp(`\\*${kind}\\) APILifecycleRemoved.*\\s+return 1, (\\d+)`).exec(lifecycle)?.[1];
-      const isResource = type.markers.includes('genclient') && !type.markers.includes('genclient:noVerbs');
+      // Binding is the one served kind that has no generated client.
+      const hasClient = type.markers.includes('genclient') && !type.markers.includes('genclient:noVerbs');
+      const isResource = hasClient || (apiVersion === 'v1' && kind === 'Binding');
       if (!isResource || minor >= Number(removedIn ?? Infinity)) continue;
       const scope = type.markers.includes('genclient:nonNamespaced') ? ',cluster' : '';
       release.kinds.set(`${apiVersion}/${kind}`, describe(kind, type, path).notation + scope);
@@ -134,8 +136,9 @@ export function readRelease(clones: string, minor: number): Release {
   return release;
 }
 
-function isAtomic(declaration: GoField | GoType): boolean {
-  return [...markerValues(declaration, 'structType'), ...markerValues(declaration, 'mapType')].includes('atomic');
+function isAtomic(declaration: GoField | GoType): boolean | undefined {
+  const [stated] = [...markerValues(declaration, 'structType'), ...markerValues(declaration, 'mapType')];
+  return stated === undefined ? undefined : stated === 'atomic';
 }
 
 /** Without a list type, server-side apply goes by the strategic merge tags. */

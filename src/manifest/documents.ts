@@ -1,8 +1,10 @@
 import { type Location, UnflapError } from '../errors.ts';
 import { limits } from '../limits.ts';
+import { tooDeep } from './load.ts';
+import type { AliasBudget } from './load-exactly.ts';
 import { checkInputSize } from './text.ts';
 import type { Value } from './value.ts';
-import { type AliasBudget, parseYaml, tooDeep } from './yaml.ts';
+import { parseYaml } from './yaml.ts';
 
 export interface Document {
   readonly value: Exclude<Value, null>;
@@ -57,7 +59,7 @@ function readJsonObjects({ text, locate, budget }: Stream, documents: Document[]
     }
     const origin = locate(start);
     // JSON.parse rounds past 53 bits. Argo CD reads each JSON object once more as YAML, too.
-    if (hasLongNumber) value = parseYaml(source, origin, budget);
+    if (hasLongNumber) value = parseYaml(source.replaceAll('\x85', '\\x85'), origin, budget);
     if (value !== null) documents.push({ value, origin });
     offset = end;
   }

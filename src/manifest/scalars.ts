@@ -64,6 +64,6 @@ export function floatKey(float: number): string {
   const shortest = Number(single.toPrecision(digits));
   const [mantissa, exponent] = shortest.toExponential().split('e');
   const power = Number(exponent);
-  if (power >= -4 && power < 6) return Object.is(float, -0) ? '-0' : String(shortest);
+  if (power >= -4 && power < 6) return Object.is(single, -0) ? '-0' : String(shortest);
   return `${mantissa}e${power < 0 ? '-' : '+'}${String(Math.abs(power)).padStart(2, '0')}`;
 }

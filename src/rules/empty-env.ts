@@ -47,13 +47,8 @@ function isEnvVar(schema: Schema | undefined): boolean {
 }
 
 function dropEmptyValues(draft: Draft, variables: readonly Value[], path: Path): void {
-  const timesNamed = new Map<string | undefined, number>();
-  const names = variables.map((variable) => stringAt(variable, ['name']));
-  for (const name of names) timesNamed.set(name, (timesNamed.get(name) ?? 0) + 1);
   for (const [index, variable] of variables.entries()) {
-    // A client-side patch finds a variable by name, so it would hit the wrong one of two.
-    const isAmbiguous = draft.kind.source === 'built-in' && timesNamed.get(names[index]) !== 1;
-    if (stringAt(variable, ['value']) === '' && !isAmbiguous) draft.remove([...path, index, 'value']);
+    if (stringAt(variable, ['value']) === '') draft.remove([...path, index, 'value']);
   }
 }
 

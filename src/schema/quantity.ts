@@ -22,9 +22,9 @@ export function canonicalQuantity(value: Value, milli = false): string | undefin
   const power = (exponent ? Number(exponent) : 3 * DECIMAL_SUFFIXES.indexOf(decimal) - 9) - fraction.length;
   const binaryPower = BINARY_SUFFIXES.indexOf(binary ?? '');
   const exact = scaleUp(BigInt(digits) * 1024n ** BigInt(binaryPower), power + 9);
+  // Past 63 bits Go caps a binary amount, and may drop the suffix of another: a mistake, best left visible.
+  if (exact > LARGEST) return undefined;
   const amount = milli ? scaleUp(scaleUp(exact, -6), 6) : exact;
-  // Past 63 bits Go caps some forms and drops the suffix of others.
-  if (amount > LARGEST) return undefined;
 
   // Go keeps the text when a quick look says that it is canonical, even for `1.500` or `+1`.
   const looksCanonical = binary
