@@ -3,6 +3,8 @@ export const MEBIBYTE = 1024 * 1024;
 export const limits = {
   /** Of one file, of standard input, or of what a renderer prints. */
   inputBytes: 64 * MEBIBYTE,
+  /** Of one configuration. */
+  configBytes: 64 * 1024,
   /** Lists and maps inside one another. */
   depth: 200,
   /** What aliases may add to one stream: a value counts as 16 bytes, plus its text. */
