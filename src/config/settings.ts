@@ -1,9 +1,14 @@
+import { UnflapError } from '../errors.ts';
+import { formatId, identify } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { Normalized } from '../normalize.ts';
+import type { CrdPath } from './crd-files.ts';
+import { type AppDirectory, readLayers } from './layers.ts';
+import { annotatedSwitch, checkNames, decide, type Switch } from './switches.ts';
 
 /** What the Application says. */
 export interface SettingsInput {
-  readonly sources: readonly { readonly directory: string; readonly repository: { readonly root: string } }[];
+  readonly sources: readonly AppDirectory[];
   /** The text of the `config` parameter. */
   readonly config?: string;
   readonly kubeVersion?: string;
@@ -15,29 +20,80 @@ export interface Choices {
   readonly disable?: readonly string[];
   readonly configFile?: string;
   readonly crds?: readonly string[];
+  /** CRDs from a request, which can name no path. They are not part of the fingerprint. */
+  readonly crdObjects?: readonly KubeObject[];
 }
 
 export interface Settings {
   /** Stands for everything here that shapes the output, but for the Kubernetes version. */
   readonly fingerprint: string;
   normalize(manifests: readonly Manifest[]): Promise<Normalized>;
-  /** Whether the rule or finding that goes by these names is on, for one object or as a whole. */
-  isOn(names: readonly string[], byDefault: boolean, object?: KubeObject): boolean;
+  /** Whether a rule or a finding is on, for one object or as a whole. Findings are on by default. */
+  isOn(name: string, object?: KubeObject, byDefault?: boolean): boolean;
 }
 
+/** CRDs that live outside the render. */
+export interface CrdSource {
+  readonly fingerprint: string;
+  /** At least those that define these objects. */
+  load(objects: readonly KubeObject[]): Promise<readonly KubeObject[]>;
+}
+
+/** Lays the command line over the Application's configuration, and that over the sidecar's. */
 export async function loadSettings(
-  { kubeVersion }: SettingsInput,
-  { enable = [], disable = [] }: Choices = {},
+  { sources, config, kubeVersion }: SettingsInput,
+  { enable, disable, configFile, crds = [], crdObjects = [] }: Choices = {},
   environment: NodeJS.ProcessEnv = {},
 ): Promise<Settings> {
-  const argocdVersion = environment.UNFLAP_ARGOCD_VERSION;
-  return {
-    fingerprint: JSON.stringify([enable, disable, argocdVersion]),
-    async normalize(manifests) {
-      const { normalize } = await import('../normalize.ts');
-      return normalize(manifests, { enable, disable, kubeVersion, argocdVersion });
-    },
-    isOn: (names, byDefault) =>
-      !names.some((name) => disable.includes(name)) && (byDefault || names.some((name) => enable.includes(name))),
-  };
+  const { UNFLAP_ARGOCD_VERSION: argocdVersion, UNFLAP_CONFIG: defaultsFile, UNFLAP_CRD_DIR: mounted } = environment;
+  const layers = await readLayers({ defaultsFile, apps: sources, parameter: config, configFile });
+  const configs = layers.map((layer) => layer.config);
+  const flags = { enable, disable };
+  const switches: Switch[] = [...configs.flatMap((each) => [each, ...(each.overrides ?? [])]), flags];
+  const crdSources = await openCrds(environment, [
+    ...(mounted ? [{ path: mounted, name: `UNFLAP_CRD_DIR (${mounted})` }] : []),
+    ...layers.flatMap(({ crdPaths }) => crdPaths),
+    ...crds.map((path) => ({ path, name: `--crds ${path}` })),
+  ]);
+
+  const isOn: Settings['isOn'] = (name, object, byDefault = true) => decide(switches, name, object) ?? byDefault;
+
+  async function normalize(manifests: readonly Manifest[]): Promise<Normalized> {
+    // Loaded only now: output that is already cached needs no rule.
+    const { customRulesOf, namesUnder } = await import('./rules.ts');
+    const known = namesUnder(configs);
+    checkNames(flags, known, (reason) => new UnflapError('usage', reason));
+    for (const manifest of manifests) checkAnnotations(manifest, known);
+
+    const objects = manifests.map(({ object }) => object);
+    const loaded = await Promise.all(crdSources.map((source) => source.load(objects)));
+    return (await import('../normalize.ts')).normalize(manifests, {
+      kubeVersion,
+      argocdVersion,
+      crds: [...loaded.flat(), ...crdObjects],
+      customRules: customRulesOf(configs, argocdVersion),
+      appliesTo: ({ name }, object, byDefault) => isOn(name, object, byDefault),
+    });
+  }
+
+  const parts = [argocdVersion, flags, layers.map(({ text }) => text), crdSources.map((each) => each.fingerprint)];
+  return { fingerprint: JSON.stringify(parts), normalize, isOn };
+}
+
+/** Weakest first. */
+async function openCrds(environment: NodeJS.ProcessEnv, paths: readonly CrdPath[]): Promise<CrdSource[]> {
+  const readsCluster = environment.UNFLAP_CLUSTER_CRDS || 'false';
+  if (readsCluster !== 'true' && readsCluster !== 'false') {
+    throw new UnflapError('config', 'UNFLAP_CLUSTER_CRDS must be "true" or "false"');
+  }
+  return [
+    ...(readsCluster === 'true' ? [await (await import('./cluster-crds.ts')).clusterCrds(environment)] : []),
+    ...(paths.length > 0 ? paths.map((await import('./crd-files.ts')).crdsAt) : []),
+  ];
+}
+
+function checkAnnotations({ object, origin }: Manifest, known: readonly string[]): void {
+  checkNames(annotatedSwitch(object), known, (reason, [list]) => {
+    return new UnflapError('config', `annotation unflap/${list} of ${formatId(identify(object))}: ${reason}`, origin);
+  });
 }

@@ -1,8 +1,28 @@
+import { readCrds, writeCrds } from '../../config/compact.ts';
+import { crdsAt } from '../../config/crd-files.ts';
 import { UnflapError } from '../../errors.ts';
+import { readStandardInput, STANDARD_INPUT } from '../../files.ts';
+import type { KubeObject } from '../../manifest/value.ts';
 import { type Command, defineCommand } from '../command.ts';
 
 export const command: Command = defineCommand({
-  usage: '',
+  usage: '[PATH...]',
+  details: `
+A PATH is a file or a folder of CRDs, or "-" for standard input, which is the default:
+
+  kubectl get crd -o json | unflap schemas > crds.json
+
+Name the file under "crds" in .unflap.yaml, or put it in the sidecar's UNFLAP_CRD_DIR.`,
   flags: {},
-  run: () => Promise.reject(new UnflapError('usage', 'schemas is not built yet')),
+  async run(_flags, operands) {
+    const crds = await Promise.all((operands.length > 0 ? operands : ['-']).map(read));
+    return { output: writeCrds(crds.flat()) };
+  },
 });
+
+async function read(path: string): Promise<readonly KubeObject[]> {
+  if (path !== '-') return crdsAt({ path, name: path }).load([]);
+  const crds = readCrds(readStandardInput(), STANDARD_INPUT);
+  if (crds.length === 0) throw new UnflapError('config', `${STANDARD_INPUT} holds no CRD of apiextensions.k8s.io/v1`);
+  return crds;
+}

@@ -45,7 +45,7 @@ function setDefault(draft: Draft, pattern: Pattern, { value = null }: Arguments)
   }
 }
 
-function sorted(items: readonly Value[], by: string | undefined): Value[] {
+export function sorted(items: readonly Value[], by?: string): Value[] {
   return items
     .map((item) => ({ item, key: sortKey(by === undefined ? item : childAt(item, by)) }))
     .sort(({ key: left }, { key: right }) => {

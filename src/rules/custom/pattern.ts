@@ -3,17 +3,16 @@ import type { Value } from '../../manifest/value.ts';
 
 const ANY_DEPTH: unique symbol = Symbol('any depth');
 
-/** The items whose field has this value. */
-interface Filter {
-  readonly field: string;
-  readonly equals: string;
-}
+/** The items whose fields have these values. */
+type Filter = readonly (readonly [field: string, value: string])[];
 
 type Step = string | number | typeof EACH | typeof ANY_DEPTH | Filter;
 export type Pattern = readonly Step[];
 
 const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
-const IN_BRACKETS = String.raw`(?<index>\d{1,9})|(?<each>\*)|(?<key>${QUOTED})|(?<field>[\w$-]+)=(?<equals>${QUOTED}|[^\s"'[\]]+)`;
+const CONDITION = new RegExp(String.raw`([\w$-]+)=(${QUOTED}|[^\s"',=[\]]+)`, 'g');
+const FILTER = `${CONDITION.source}(?:,${CONDITION.source})*`;
+const IN_BRACKETS = String.raw`(?<index>\d{1,9})|(?<each>\*)|(?<key>${QUOTED})|(?<filter>${FILTER})`;
 const STEP = new RegExp(String.raw`(?:^\.?|\.)(?<name>[\w$-]+|\*\*?)|\[(?:${IN_BRACKETS})\]`, 'gy');
 
 /** Reads a path such as `spec.rules[*].to[name=web]["a.b/c"]`. Undefined if it is none. */
@@ -25,11 +24,12 @@ export function parsePattern(text: string): Pattern | undefined {
   return isWhole && steps.indexOf(ANY_DEPTH) === steps.lastIndexOf(ANY_DEPTH) ? steps : undefined;
 }
 
-function toStep({ name, index, each, key = '', field, equals = '' }: Record<string, string | undefined>): Step {
+function toStep({ name, index, each, key = '', filter }: Record<string, string | undefined>): Step {
   if (name === '**') return ANY_DEPTH;
   if (name === '*' || each) return EACH;
   if (index) return Number(index);
-  return field ? { field, equals: unquote(equals) } : (name ?? unquote(key));
+  if (filter) return [...filter.matchAll(CONDITION)].map(([, field = '', value = '']) => [field, unquote(value)]);
+  return name ?? unquote(key);
 }
 
 function unquote(text: string): string {
@@ -50,7 +50,9 @@ function follow(from: Match, step: Step): Match[] {
   return select(from.value, [step]).map(({ path, value }) => ({ path: [...from.path, ...path], value }));
 }
 
-function passes(item: Value, { field, equals }: Filter): boolean {
-  const value = childAt(item, field);
-  return value !== undefined && typeof value !== 'object' && String(value) === equals;
+function passes(item: Value, filter: Filter): boolean {
+  return filter.every(([field, expected]) => {
+    const value = childAt(item, field);
+    return value !== undefined && typeof value !== 'object' && String(value) === expected;
+  });
 }

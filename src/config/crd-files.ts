@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { readText } from '../files.ts';
+import { once } from '../schema/model.ts';
+import { listFolder, statOf } from '../sources/files.ts';
+import { confine, type Repository, shownPath } from '../sources/repository.ts';
+import type { CrdSource } from './settings.ts';
+
+/** A file, or a folder with all the YAML and JSON files under it. */
+export interface CrdPath {
+  readonly path: string;
+  /** What errors call it. */
+  readonly name: string;
+  /** Where an Application named it: what it must not leave. */
+  readonly repository?: Repository;
+}
+
+/** Reads the files now, and parses them when they are first needed. */
+export function crdsAt({ path, name, repository }: CrdPath): CrdSource {
+  const inside = (file: string, what: string): string => (repository ? confine(repository, file, what) : file);
+  const stats = statOf(inside(path, name));
+  if (!stats) throw new UnflapError('config', `${name} does not exist`);
+  const files = (stats.isDirectory() ? filesUnder(path) : [path]).map((file) => ({
+    shown: shownPath(file),
+    text: readText(inside(file, shownPath(file)), shownPath(file)),
+  }));
+  return {
+    fingerprint: files.map(({ text }) => createHash('sha256').update(text).digest('base64')).join(),
+    load: once(async () => {
+      const { readCrds } = await import('./compact.ts');
+      const crds = files.flatMap(({ text, shown }) => readCrds(text, shown));
+      if (crds.length === 0) throw new UnflapError('config', `${name} holds no CRD of apiextensions.k8s.io/v1`);
+      return crds;
+    }),
+  };
+}
+
+/** A mounted ConfigMap has a second copy of each file in a hidden folder. */
+function filesUnder(folder: string): string[] {
+  return listFolder(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith('.')) return [];
+    return entry.isDirectory() ? filesUnder(path) : /\.(?:ya?ml|json)$/.test(path) ? [path] : [];
+  });
+}

@@ -1,0 +1,79 @@
+import { dirname, join, resolve } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { readText } from '../files.ts';
+import { statOf } from '../sources/files.ts';
+import { confine, locate, shownPath } from '../sources/repository.ts';
+import type { Source } from '../sources/source.ts';
+import type { CrdPath } from './crd-files.ts';
+import type { Config } from './schema.ts';
+
+export const CONFIG_FILE = '.unflap.yaml';
+
+export type AppDirectory = Pick<Source, 'directory' | 'repository'>;
+
+/** One configuration, and the CRDs that it names. */
+export interface Layer {
+  readonly text: string;
+  readonly config: Config;
+  readonly crdPaths: readonly CrdPath[];
+}
+
+interface Unparsed {
+  readonly name: string;
+  readonly text: string;
+  resolve(path: string): Omit<CrdPath, 'name'>;
+}
+
+interface Places {
+  readonly defaultsFile: string | undefined;
+  readonly apps: readonly AppDirectory[];
+  readonly parameter: string | undefined;
+  readonly configFile: string | undefined;
+}
+
+/** The configurations that exist, weakest first. Without any, no parser is loaded. */
+export async function readLayers({ defaultsFile, apps, parameter, configFile }: Places): Promise<Layer[]> {
+  const found = [
+    ...(defaultsFile ? [trustedFile(defaultsFile)] : []),
+    ...apps.flatMap((app) => appFile(app, apps.length)),
+    ...(parameter ? [fromApp('parameter "config"', parameter, apps[0])] : []),
+    ...(configFile ? [trustedFile(configFile)] : []),
+  ];
+  const layers: Layer[] = [];
+  for (const { name, text, resolve } of found) {
+    const { parseConfig } = await import('./parse.ts');
+    const beneath = layers.map((layer) => layer.config);
+    const config = parseConfig(text, name, beneath);
+    const crdPaths = (config.crds ?? []).map((path) => ({
+      ...resolve(path),
+      name: `${JSON.stringify(path)}, under "crds" in ${name},`,
+    }));
+    layers.push({ text, config, crdPaths });
+  }
+  return layers;
+}
+
+/** The administrator's file, or one from the command line. */
+function trustedFile(file: string): Unparsed {
+  return { name: file, text: readText(file), resolve: (path) => ({ path: resolve(dirname(file), path) }) };
+}
+
+function appFile(app: AppDirectory, appCount: number): Unparsed[] {
+  const path = join(app.directory, CONFIG_FILE);
+  const name = shownPath(path);
+  const real = confine(app.repository, path, name);
+  if (!statOf(real)) return [];
+  if (appCount > 1) throw new UnflapError('usage', `${name} is for one directory alone; give that one by itself`);
+  return [fromApp(name, readText(real, name), app)];
+}
+
+function fromApp(name: string, text: string, app: AppDirectory | undefined): Unparsed {
+  return {
+    name,
+    text,
+    resolve(path) {
+      if (!app) throw new UnflapError('config', '"crds" needs a directory to read from', { file: name });
+      return { path: locate(app, path), repository: app.repository };
+    },
+  };
+}
