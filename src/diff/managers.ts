@@ -1,0 +1,83 @@
+import { childAt, listAt, type Path, stringAt, valueAt } from '../manifest/path.ts';
+import { type Fields, isFields, isZero, type KubeObject, type Value } from '../manifest/value.ts';
+import { toJson } from '../manifest/write.ts';
+import { LAST_APPLIED } from '../rules/last-applied.ts';
+import { once } from '../schema/model.ts';
+
+const LAST_APPLIED_PATH: Path = ['metadata', 'annotations', LAST_APPLIED];
+const ARGO_CD = 'argocd-controller';
+/** What these write is a sync, or a person's edit. No controller will write it again. */
+const SYNC_OR_PERSON =
+  /^(?:argocd-(?:application-)?controller|argocd-server|kubectl.*|oc|helm|k9s|before-first-apply)$/;
+
+export interface Manager {
+  readonly name: string;
+  /** It is neither what applies the object nor a person's tool. */
+  readonly isController: boolean;
+}
+
+/** Tells who wrote the live value at a path. A controller comes before others who share it. */
+export function managersOf(live: KubeObject): (path: Path) => Manager | undefined {
+  const managers = once(() =>
+    entriesOf(live).map((entry) => {
+      const name = stringAt(entry, ['manager']) ?? '';
+      const owned = ownedPart(live, childAt(entry, 'fieldsV1'));
+      const applies = valueAt(owned, LAST_APPLIED_PATH) !== undefined;
+      return { name, owned, isController: !applies && !SYNC_OR_PERSON.test(name) };
+    }),
+  );
+  return (path) => {
+    const owners = managers().filter(({ owned }) => covers(owned, path));
+    return owners.find(({ isController }) => isController) ?? owners.at(-1);
+  };
+}
+
+export function entriesOf(live: KubeObject): readonly Value[] {
+  return listAt(live, ['metadata', 'managedFields']);
+}
+
+/** What the last sync applied. After a server-side apply only the fields are known, each with `true`. */
+export function appliedForm(live: KubeObject): Fields | undefined {
+  const entry = entriesOf(live).find(
+    (each) => childAt(each, 'manager') === ARGO_CD && childAt(each, 'operation') === 'Apply',
+  );
+  const applied = parseJson(stringAt(live, LAST_APPLIED_PATH)) ?? ownedPart(live, childAt(entry, 'fieldsV1'));
+  return isFields(applied) ? applied : undefined;
+}
+
+/** The part of a live value that a set in managedFields names. Its lists line up with the live ones. */
+function ownedPart(live: Value | undefined, set: Value | undefined): Value | undefined {
+  if (live === undefined || !isFields(set)) return undefined;
+  if (isZero(set)) return true;
+  if (Array.isArray(live)) return ownedItems(live, set);
+  const fields = Object.keys(set).filter((member) => member.startsWith('f:'));
+  const parts = fields.map((member) => [member.slice(2), ownedPart(childAt(live, member.slice(2)), set[member])]);
+  return Object.fromEntries(parts.filter(([, part]) => part !== undefined));
+}
+
+/** A member is `k:` and an item's keys, or `v:` and its value. An item that is not owned is `null`. */
+function ownedItems(live: readonly Value[], set: Fields): Value[] {
+  const members = Object.keys(set).filter((member) => /^[kv]:/.test(member));
+  const first = parseJson(members[0]?.slice(2));
+  const keys = isFields(first) ? Object.keys(first) : undefined;
+  const identityOf = (item: Value = null): string => toJson(keys?.map((key) => childAt(item, key)) ?? [item]);
+  const sets = new Map(members.map((member) => [identityOf(parseJson(member.slice(2))), set[member]]));
+  return live.map((item) => {
+    const part = ownedPart(item, sets.get(identityOf(item)));
+    if (part === undefined || !keys) return part === undefined ? null : item;
+    return { ...(isFields(part) && part), ...Object.fromEntries(keys.map((key) => [key, childAt(item, key) ?? null])) };
+  });
+}
+
+/** `true` stands for a value that is owned whole. */
+function covers(owned: Value | undefined, path: Path): boolean {
+  return path.reduce((part, key) => (part === true ? part : childAt(part, key)), owned) != null;
+}
+
+function parseJson(text = ''): Value | undefined {
+  try {
+    return text ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Schema } from '../schema/model.ts';
+
+/**
+ * By struct, the built-in fields that the server fills in where that could be taken for drift: those
+ * whose zero value it replaces, and those inside a list that a sync replaces whole.
+ */
+const DEFAULTED: Record<string, string> = {
+  Container: 'imagePullPolicy terminationMessagePath terminationMessagePolicy',
+  ContainerPort: 'protocol',
+  CronJobSpec: 'concurrencyPolicy',
+  CustomResourceDefinitionNames: 'listKind singular',
+  DaemonSetUpdateStrategy: 'type',
+  DeploymentStrategy: 'type',
+  DeviceSubRequest: 'allocationMode count',
+  DeviceToleration: 'operator',
+  EndpointPort: 'name protocol',
+  ExactDeviceRequest: 'allocationMode count',
+  HorizontalPodAutoscalerSpec: 'metrics',
+  HPAScalingRules: 'policies',
+  HTTPGetAction: 'path scheme',
+  LimitRangeItem: 'default defaultRequest',
+  NamedRuleWithOperations: 'scope',
+  NetworkPolicyPort: 'protocol',
+  NetworkPolicySpec: 'policyTypes',
+  ObjectFieldSelector: 'apiVersion',
+  PersistentVolumeClaim: 'apiVersion kind status',
+  PersistentVolumeClaimSpec: 'volumeMode',
+  PersistentVolumeSpec: 'persistentVolumeReclaimPolicy',
+  PodFailurePolicyOnPodConditionsPattern: 'status',
+  PodSpec: 'dnsPolicy restartPolicy schedulerName serviceAccount serviceAccountName',
+  Probe: 'timeoutSeconds periodSeconds successThreshold failureThreshold',
+  ResourceFieldSelector: 'divisor',
+  RoleRef: 'apiGroup',
+  RuleWithOperations: 'scope',
+  Secret: 'type',
+  ServiceAccountTokenProjection: 'expirationSeconds',
+  ServicePort: 'protocol targetPort',
+  ServiceSpec: 'type sessionAffinity externalTrafficPolicy',
+  StatefulSetPersistentVolumeClaimRetentionPolicy: 'whenDeleted whenScaled',
+  StatefulSetSpec: 'podManagementPolicy',
+  StatefulSetUpdateStrategy: 'type',
+  Subject: 'apiGroup',
+};
+
+export function isDefaulted(struct: Schema | undefined, field: string | number): boolean {
+  return DEFAULTED[struct?.name ?? '']?.split(' ').includes(String(field)) ?? false;
+}
