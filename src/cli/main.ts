@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { messageOf, UnflapError } from '../errors.ts';
 import { unknownName } from '../suggest.ts';
 import { version } from '../version.ts';

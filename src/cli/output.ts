@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { messageOf, UnflapError } from '../errors.ts';
+import { ioError } from '../files.ts';
 
 const STDOUT = 1;
 
@@ -10,9 +10,7 @@ export async function print(output: string | Uint8Array): Promise<void> {
     try {
       written += writeSync(STDOUT, bytes, written);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') {
-        throw new UnflapError('io', `cannot write to standard output: ${messageOf(error)}`);
-      }
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw ioError(error, 'standard output');
       // A non-blocking pipe is full.
       await new Promise((resolve) => setTimeout(resolve, 1));
     }

@@ -1,5 +1,5 @@
 import { stringAt, valueAt } from '../manifest/path.ts';
-import { isFields, type KubeObject } from '../manifest/value.ts';
+import { isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -10,12 +10,25 @@ export const ANNOTATION_BYTES: number = 256 * 1024;
 
 /** Client-side apply keeps a copy of the whole object in an annotation. */
 export function isTooLargeForLastApplied(object: KubeObject): boolean {
+  // Serializing a CRD of a megabyte only to measure it would be slow.
+  if (leastBytes(object) > ANNOTATION_BYTES) return true;
   const json = toJson(object);
   const annotations = valueAt(object, ['metadata', 'annotations']);
   const others = isFields(annotations) ? Object.entries(annotations).flat().join('') : '"annotations":{},';
   const bytes = Buffer.byteLength(json) + '\n'.length + LAST_APPLIED.length + Buffer.byteLength(others);
   // Go writes each of these as a six-byte escape.
   return bytes > ANNOTATION_BYTES || bytes + 5 * (json.match(/[<>&]/g)?.length ?? 0) > ANNOTATION_BYTES;
+}
+
+/** A lower bound on the size as JSON. It stops counting past the limit. */
+function leastBytes(value: Value | undefined): number {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length + 2 : 1;
+  let bytes = 2;
+  for (const [key, item] of Object.entries(value)) {
+    bytes += leastBytes(item) + (Array.isArray(value) ? 0 : key.length + 3);
+    if (bytes > ANNOTATION_BYTES) break;
+  }
+  return bytes;
 }
 
 export function syncOptionsOf(object: KubeObject): string[] {

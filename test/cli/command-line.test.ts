@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { commands } from '../../src/cli/commands.ts';
+import { version } from '../../src/version.ts';
+import { cliPath, folderWith, outputOf, projectRoot, unflap } from '../support/run.ts';
+
+const example = join(projectRoot, 'examples/plain');
+
+test('prints its version, and help for every command', async () => {
+  expect(await outputOf(unflap(['--version']))).toBe(`${version}\n`);
+  const overview = await outputOf(unflap(['--help']));
+  for (const name of Object.keys(commands)) {
+    expect(overview).toContain(`\n  ${name} `);
+    expect(await outputOf(unflap([name, '--help']))).toContain(`Usage: unflap ${name}`);
+  }
+});
+
+test.each([
+  [[], 'no command given'],
+  [['rendr'], 'unknown command "rendr"; did you mean "render"?'],
+  [['constructor'], 'unknown command "constructor"'],
+  [['render', '--kube-versoin', '1.33'], 'did you mean "--kube-version"?'],
+  [['render', '--kube-version', '-o', 'json'], '--kube-version needs a value'],
+  [['render', '--help=1'], '--help takes no value'],
+  [['render', example, '-o', 'jsno'], 'did you mean "json"?'],
+  [['render', example, '--disable', 'empty-envs'], 'did you mean "empty-env"?'],
+  [['render', 'absent.yaml'], 'absent.yaml: no such file or directory'],
+])('%j exits with 2 and prints no output', async (args, message) => {
+  expect(await unflap(args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+describe('input past the size limit', () => {
+  test('in a file', async () => {
+    const file = join(folderWith({ 'huge.yaml': '' }), 'huge.yaml');
+    truncateSync(file, 2 ** 32);
+    expect(await unflap(['render', file])).toEqual({
+      status: 2,
+      stdout: '',
+      stderr: `unflap: ${file}: larger than the limit of 64 MiB\n`,
+    });
+  });
+
+  test('from a stream that never ends', async () => {
+    expect((await unflap(['render', '/dev/zero'])).stderr).toBe('unflap: /dev/zero: larger than the limit of 64 MiB\n');
+  });
+});
+
+describe('output that cannot be written', () => {
+  async function renderTo(stdout: 'pipe' | number) {
+    const child = spawn(process.execPath, [cliPath, 'render', example], { stdio: ['ignore', stdout, 'pipe'] });
+    child.stdout?.destroy();
+    const [stderr, [status]] = await Promise.all([child.stderr?.toArray(), once(child, 'close')]);
+    return { status, stderr: String(stderr) };
+  }
+
+  test('a closed pipe', async () => {
+    expect(await renderTo('pipe')).toEqual({ status: 2, stderr: 'unflap: standard output: broken pipe\n' });
+  });
+
+  test.runIf(existsSync('/dev/full'))('a full disk', async () => {
+    const full = openSync('/dev/full', 'w');
+    expect(await renderTo(full)).toEqual({ status: 2, stderr: 'unflap: standard output: no space left on device\n' });
+    closeSync(full);
+  });
+});
