@@ -1,8 +1,9 @@
 import type { Severity } from '../findings/diagnosis.ts';
 import { formatId } from '../manifest/identity.ts';
 import type { CheckReport, Finding } from '../report/check.ts';
-import { count, heading, line, printable, snippet, type Tone, table } from './report.ts';
+import { type Cell, count, heading, line, printable, snippet, type Tone, table, wrap } from './report.ts';
 
+const MARGIN = '  problem  '.length;
 const TONES: Record<Severity, Tone> = { error: 'red', warning: 'yellow', notice: 'cyan' };
 
 /** Findings of one object that differ only in their path are printed as one. */
@@ -18,18 +19,22 @@ export function findingsAsText({ findings, objectCount }: CheckReport): string {
 function describe(findings: [Finding, ...Finding[]]): string {
   const [first] = findings;
   const { severity, name, message, consequence, remedy } = first;
-  const label = (text: string): [string, Tone] => [text, 'dim'];
-  const rows = [
+  const labelled = (label: string, lines: string[]): Cell[][] =>
+    lines.map((text, index) => [[index === 0 ? label : '', 'dim'], text]);
+  const fields = findings.flatMap(({ path, origin }) => {
+    return path ? [origin.line === first.origin.line ? path : `${path} (line ${origin.line})`] : [];
+  });
+  const rows: Cell[][] = [
     [
       [severity, TONES[severity]],
       [name, 'bold'],
-    ] as const,
-    ...findings.flatMap(({ path }) => (path ? [[label('field'), path]] : [])),
-    [label('problem'), message],
-    [label('effect'), consequence],
-    [label('remedy'), remedy.text],
+    ],
+    ...labelled('field', fields),
+    ...labelled('problem', wrap(message, MARGIN)),
+    ...labelled('effect', wrap(consequence, MARGIN)),
+    ...labelled('remedy', wrap(remedy.text, MARGIN)),
   ];
-  return heading(first) + table(rows, 2) + snippet(remedy.snippet, 13);
+  return heading(first) + table(rows, 2) + snippet(remedy.snippet, MARGIN + 2);
 }
 
 function summarize(findings: readonly Finding[], objectCount: number): string {

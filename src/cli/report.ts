@@ -12,6 +12,7 @@ export type Cell = string | readonly [text: string, tone: Tone];
 /** A longer cell sticks out, so that one long path does not push every row off the screen. */
 const WIDEST_COLUMN = 72;
 const LONGEST_VALUE = 60;
+const NARROWEST_PROSE = 30;
 
 // picocolors would also colour a pipe, whenever CI is set.
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -44,6 +45,12 @@ export function table(rows: readonly (readonly Cell[])[], indent = 0): string {
 
 export function line(cells: readonly Cell[], indent = 0): string {
   return table([cells], indent);
+}
+
+/** Breaks prose at spaces to fit the terminal. A pipe gets one line, which is easier to search. */
+export function wrap(text: string, indent: number): string[] {
+  const width = isatty(1) ? process.stdout.columns - indent : 0;
+  return (width >= NARROWEST_PROSE && text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'gs'))) || [text];
 }
 
 /** Several lines to copy, such as YAML. */

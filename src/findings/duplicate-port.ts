@@ -1,5 +1,6 @@
 import { pathOf } from '../schema/walk.ts';
 import type { Diagnosis } from './diagnosis.ts';
+import { usesServerSideApply } from './support/application.ts';
 import { keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
 
 export const duplicatePort: Diagnosis = {
@@ -13,7 +14,7 @@ export const duplicatePort: Diagnosis = {
     const isTolerated = node.schema.items?.name === 'ContainerPort' && sameName.length === 0;
     return [...repeats.values()].map((repeat) => ({
       path: [...pathOf(node), repeat.index],
-      severity: 'error',
+      severity: isTolerated && !usesServerSideApply(subject) ? 'warning' : 'error',
       message: `ports[${repeat.first}] already has ${repeat.identity}.`,
       consequence: isTolerated
         ? `${SERVER_SIDE_APPLY_REFUSES}, and client-side apply cannot tell the two apart.`

@@ -8,7 +8,7 @@ export const missingSchema: Diagnosis = {
     return {
       topic: `${object.apiVersion}/${object.kind}`,
       severity: 'notice',
-      message: `No CRD is at hand for ${object.kind} in ${object.apiVersion}.`,
+      message: `No schema is at hand for ${object.kind} in ${object.apiVersion}.`,
       consequence: 'The fields of this kind are not checked, and its nulls and defaults can still flap.',
       remedy: {
         text: 'Save the cluster’s CRDs in the repository, and name the file in .unflap.yaml as "crds: [/crds.json]".',

@@ -5,11 +5,12 @@ import { NEWEST_KUBERNETES, objectMetadata } from '../schema/table.ts';
 export const MASK = '********';
 
 /** Where a value is, as far as secrecy goes. In a Secret, all is hidden that is not known to be harmless. */
-type Place = 'outside' | 'secret' | 'metadata' | 'annotations' | 'hidden';
+type Place = 'outside' | 'secret' | 'metadata' | 'tags' | 'hidden';
 
 const HARMLESS_FIELDS = ['apiVersion', 'kind', 'type', 'immutable'];
 /** kubectl, kapp, Rancher and OpenShift each keep a copy of the object, or of its token, in an annotation. */
 const COPY_ANNOTATION = /applied|original|token-secret\.value/;
+const INDENTED_TOO_FAR = ['data', 'stringData'];
 
 /** The object with the values of every Secret in it masked. Keys, nulls and empty values stay. */
 export function maskObject(object: KubeObject): KubeObject {
@@ -38,10 +39,10 @@ function placeOf(key: string | number, holder: Place): Place {
     case 'secret':
       return name === 'metadata' ? name : HARMLESS_FIELDS.includes(name) ? 'outside' : 'hidden';
     case 'metadata':
-      if (name === 'annotations') return name;
+      if (name === 'annotations' || name === 'labels') return 'tags';
       return objectMetadata(NEWEST_KUBERNETES).fields().has(name) ? 'outside' : 'hidden';
-    case 'annotations':
-      return COPY_ANNOTATION.test(name) ? 'hidden' : 'outside';
+    case 'tags':
+      return COPY_ANNOTATION.test(name) || INDENTED_TOO_FAR.includes(name) ? 'hidden' : 'outside';
     default:
       return holder;
   }

@@ -2,7 +2,7 @@ import type { Application } from '../../findings/subject.ts';
 import { toJson } from '../../manifest/write.ts';
 import { type CheckReport, check } from '../../report/check.ts';
 import { applicationOf } from '../application.ts';
-import { type Command, choose, defineCommand } from '../command.ts';
+import { type Command, choose, defineCommand, type Flags, type FlagValues } from '../command.ts';
 import { findingsAsAnnotations, findingsAsText } from '../findings.ts';
 import { inputFlags, loadInputs } from '../input.ts';
 import { settingsFlags, settingsFor } from '../settings.ts';
@@ -13,23 +13,41 @@ const FORMATS = {
   github: findingsAsAnnotations,
 };
 
+const checkFlags = {
+  output: { short: 'o', value: 'FORMAT', help: 'text (the default), json, or github for workflow annotations' },
+  changed: { help: 'PATHs are changed files: check the chart, kustomization or manifest that each belongs to' },
+  ...inputFlags,
+  ...settingsFlags,
+} as const satisfies Flags;
+
 export const command: Command = defineCommand({
   usage: '[PATH...]',
   details: `
 It takes the same sources as render. Several PATHs are one Application; give several with --app to check across them.
 It exits with 0 when it finds nothing, 1 when it finds something, and 2 on an error.`,
-  flags: {
-    output: { short: 'o', value: 'FORMAT', help: 'text (the default), json, or github for workflow annotations' },
-    ...inputFlags,
-    ...settingsFlags,
-  },
+  flags: checkFlags,
   async run(flags, operands) {
     const format = choose('format', flags.output, ['text', 'json', 'github']);
-    const applications: Application[] = [];
-    for (const input of await loadInputs(flags, operands)) {
-      applications.push(await applicationOf(input, await settingsFor(flags, input)));
-    }
-    const report = check(applications);
+    const report = check(await (flags.changed ? loadChanged : load)(flags, operands));
     return { output: FORMATS[format](report), exitCode: report.findings.length > 0 ? 1 : 0 };
   },
 });
+
+async function load(flags: FlagValues<typeof checkFlags>, paths: string[]): Promise<Application[]> {
+  const applications: Application[] = [];
+  for (const input of await loadInputs(flags, paths)) {
+    applications.push(await applicationOf(input, await settingsFor(flags, input)));
+  }
+  return applications;
+}
+
+async function loadChanged(flags: FlagValues<typeof checkFlags>, files: string[]): Promise<Application[]> {
+  const { affectedBy } = await import('../changed-files.ts');
+  const applications: Application[] = [];
+  for (const { path, config } of affectedBy(files)) {
+    const loaded = await load({ config, ...flags, 'allow-empty': true }, [path]);
+    // Two overlays of one base hold the same resources, for different clusters.
+    applications.push(...loaded.map((application) => ({ ...application, cluster: path })));
+  }
+  return applications;
+}

@@ -2,7 +2,7 @@ import { toJson } from '../../manifest/write.ts';
 import { type ExplainedChange, type ExplainedObject, type ExplainReport, explain } from '../../report/explain.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { inputFlags, loadInputs } from '../input.ts';
-import { type Cell, count, heading, line, showValue, table } from '../report.ts';
+import { type Cell, count, heading, line, showValue, table, wrap } from '../report.ts';
 import { settingsFlags, settingsFor } from '../settings.ts';
 
 export const command: Command = defineCommand({
@@ -37,7 +37,12 @@ function toText({ objects, objectCount }: ExplainReport): string {
 
 function describeObject(explained: ExplainedObject): string {
   const causes = explained.causes.map(
-    ({ path, message }) => line([['cause', 'yellow'], path], 2) + line([[message, 'dim']], 4),
+    ({ path, message }) =>
+      line([['cause', 'yellow'], path], 2) +
+      table(
+        wrap(message, 4).map((text) => [text]),
+        4,
+      ),
   );
   const reasons = new Map(explained.changes.map(({ rule, reason }) => [rule, reason]));
   const byRule = [...reasons].map(([rule, reason]) => {

@@ -24,6 +24,10 @@ export interface Controller {
   setting(...path: [string, ...string[]]): Value | undefined;
 }
 
+export function textOf(value: Value | undefined): string {
+  return typeof value === 'object' ? '' : String(value ?? '');
+}
+
 export function isUnresolved(text: string | undefined): boolean {
   return text?.includes('$(') === true;
 }
@@ -47,7 +51,7 @@ const PROGRAM = /(?:^|\/)(?:argo(?:proj)?-)?workflow-controller(?:$|[:@])/;
 function readController(subject: Subject, { path, value: container }: Match): Controller {
   const variables = variablesOf(container, subject);
   const words = [...listAt(container, ['command']), ...listAt(container, ['args'])].map((word) =>
-    String(word).replace(/\$\((\w+)\)/g, (reference, name) => variables.get(name) ?? reference),
+    textOf(word).replace(/\$\((\w+)\)/g, (reference, name) => variables.get(name) ?? reference),
   );
   const flag = (name: string): string | undefined =>
     flagIn(words, name) ?? variables.get(`ARGO_${name.toUpperCase().replaceAll('-', '_')}`);
@@ -74,7 +78,7 @@ function variablesOf(container: Value, { namespace }: Subject): Map<string, stri
     listAt(container, ['env']).map((variable) => {
       const name = stringAt(variable, ['name']) ?? '';
       if (stringAt(variable, ['valueFrom', 'fieldRef', 'fieldPath']) === 'metadata.namespace') return [name, namespace];
-      return [name, valueAt(variable, ['valueFrom']) ? `$(${name})` : String(valueAt(variable, ['value']) ?? '')];
+      return [name, valueAt(variable, ['valueFrom']) ? `$(${name})` : textOf(valueAt(variable, ['value']))];
     }),
   );
 }

@@ -2,7 +2,7 @@ import { cached } from '../../cached.ts';
 import { toYaml } from '../../manifest/write.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 import { mention } from '../support/remedies.ts';
-import { type Controller, controllerOf, controllersIn, isUnresolved } from './controller.ts';
+import { type Controller, controllerOf, controllersIn, isUnresolved, textOf } from './controller.ts';
 
 interface Scope {
   /** Absent for every namespace. */
@@ -39,11 +39,11 @@ export const overlappingControllers: Diagnosis = {
 
 /** `--managed-namespace` counts only with `--namespaced`. */
 const scopeOf = cached(({ flag, setting, namespace }: Controller): Scope => {
-  const instanceId = String(setting('instanceID') ?? '');
+  const instanceId = textOf(setting('instanceID'));
   const namespaced = flag('namespaced') ?? '';
   if (isUnresolved(namespaced)) return { namespace: namespaced, instanceId };
   if (/^(?:1|t|true)$/i.test(namespaced)) return { namespace: flag('managed-namespace') || namespace, instanceId };
-  return { namespace: String(setting('namespace') ?? '') || undefined, instanceId };
+  return { namespace: textOf(setting('namespace')) || undefined, instanceId };
 });
 
 function overlap(first: Controller, second: Controller): boolean {

@@ -41,9 +41,10 @@ function selects(entry: Value, { object, name, namespace }: Subject): boolean {
 
 /** Without jq and the live object, an expression that names the field and any manager are taken at their word. */
 function covers(entry: Value, path: Path): boolean {
+  const texts = (key: string): string[] => listAt(entry, [key]).filter((item) => typeof item === 'string');
   return (
-    listAt(entry, ['jsonPointers']).some((pointer) => `${jsonPointer(path)}/`.startsWith(`${pointer}/`)) ||
-    listAt(entry, ['jqPathExpressions']).some((expression) => `${expression}`.includes(`.${path.at(-1)}`)) ||
-    listAt(entry, ['managedFieldsManagers']).length > 0
+    texts('jsonPointers').some((pointer) => `${jsonPointer(path)}/`.startsWith(`${pointer}/`)) ||
+    texts('jqPathExpressions').some((expression) => expression.includes(`.${path.at(-1)}`)) ||
+    texts('managedFieldsManagers').length > 0
   );
 }

@@ -21,7 +21,7 @@ export function repeatsIn({ value, schema }: Node, keys: readonly string[] | und
   const firsts = new Map<string, number>();
   return value.flatMap((item, index) => {
     const values = keys.map((key) => childAt(item, key) ?? schema?.items?.fields().get(key)?.default);
-    if (values.includes(undefined)) return [];
+    if (values.some((value) => value === undefined || value === '')) return [];
     const identity = keys.map((key, at) => `${key} ${toJson(values[at])}`).join(' and ');
     const first = firsts.get(identity) ?? index;
     firsts.set(identity, first);
