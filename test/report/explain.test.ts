@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { explain } from '../../src/report/explain.ts';
 import { application, type Context, configMap, deployment, type Loose } from '../findings/objects.ts';
 
-const explained = (pod: Loose, context?: Context) => explain([application([configMap(), deployment({ pod })], context)]);
+const explained = (pod: Loose, context?: Context) =>
+  explain([application([configMap(), deployment({ pod })], context)]);
 
 test('lists each change with its rule and reason, and leaves out the objects without one', () => {
   const { objectCount, objects } = explained({ overhead: { cpu: '2000m' }, volumes: null });
@@ -29,7 +30,12 @@ test('lists each change with its rule and reason, and leaves out the objects wit
 
 test('names a misspelled field as the cause, even when nothing changes', () => {
   expect(explained({ hostNetwrok: true }).objects).toMatchObject([
-    { changes: [], causes: [{ path: 'spec.template.spec.hostNetwrok', message: expect.stringContaining('did you mean "hostNetwork"') }] },
+    {
+      changes: [],
+      causes: [
+        { path: 'spec.template.spec.hostNetwrok', message: expect.stringContaining('did you mean "hostNetwork"') },
+      ],
+    },
   ]);
 });
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { toJson } from '../../src/manifest/write.ts';
-import { LAST_APPLIED } from '../../src/rules/last-applied.ts';
 import { check } from '../../src/report/check.ts';
 import { explain } from '../../src/report/explain.ts';
 import { MASK, maskAt, maskObject } from '../../src/report/mask.ts';
+import { LAST_APPLIED } from '../../src/rules/last-applied.ts';
 import { annotated, application, configMap, type Loose, object, secret, widget } from '../findings/objects.ts';
 
 const VALUE = '73196428';
