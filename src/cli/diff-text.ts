@@ -38,7 +38,7 @@ function formatDifference(difference: Difference): string {
 /** The noise of one rule. */
 function formatNoise(noise: readonly Difference[]): string {
   const title = line([['noise', TONES.noise], `removed by ${noise[0]?.rule}: ${noise[0]?.reason}`], 2);
-  const rows = noise.map(({ path, desired, live }) => [path, `Git ${showValue(desired)}`, `live ${showValue(live)}`]);
+  const rows = noise.map(({ path, desired, live }) => [`Git ${showValue(desired)}`, `live ${showValue(live)}`, path]);
   return title + table(rows, 4) + formatRemedies(noise);
 }
 

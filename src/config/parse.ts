@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { type Location, UnflapError } from '../errors.ts';
+import { limits } from '../limits.ts';
 import { formatPath, type Path } from '../manifest/path.ts';
 import { parseYaml } from '../manifest/yaml.ts';
 import type { Rewrite } from '../rules/custom/index.ts';
@@ -9,12 +10,10 @@ import { namesUnder } from './rules.ts';
 import { type Config, configSchema } from './schema.ts';
 import { checkNames, type Refuse } from './switches.ts';
 
-const MOST_BYTES = 64 * 1024;
-
 /** Reads one configuration. It may name the custom rules of those `beneath` it. */
 export function parseConfig(text: string, file: string, beneath: readonly Config[] = []): Config {
-  if (text.length > MOST_BYTES) {
-    throw new UnflapError('limit', `larger than the limit of ${MOST_BYTES / 1024} KiB`, { file });
+  if (text.length > limits.configBytes) {
+    throw new UnflapError('limit', `larger than the limit of ${limits.configBytes / 1024} KiB`, { file });
   }
   // Values mean what they would in a manifest. `yaml` knows where they are, and refuses a key given twice.
   const value = parseYaml(text, { file }) ?? {};

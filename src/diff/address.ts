@@ -1,3 +1,4 @@
+import { jsonPointer } from '../findings/support/remedies.ts';
 import { childAt, formatPath, type Path } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
@@ -33,11 +34,7 @@ export function formatAddress(address: Address): string {
 
 /** The part of an `ignoreDifferences` entry that names the place. */
 export function ignoredAt(address: Address): Record<string, string[]> {
-  if (address.every((step) => typeof step !== 'object')) {
-    return {
-      jsonPointers: [address.map((step) => `/${String(step).replace(/~/g, '~0').replace(/\//g, '~1')}`).join('')],
-    };
-  }
+  if (address.every((step) => typeof step !== 'object')) return { jsonPointers: [jsonPointer(address)] };
   const field = (name: string): string => `.${/^[a-z_]\w*$/i.test(name) ? name : toJson(name)}`;
   const steps = address.map((step) => {
     if (typeof step !== 'object') return typeof step === 'number' ? `[${step}]` : field(step);

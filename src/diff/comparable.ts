@@ -9,7 +9,7 @@ export function comparable(
   desired: KubeObject,
   applied: Fields,
   live: KubeObject,
-): { desired: Fields; applied: Fields } {
+): { desired: KubeObject; applied: Fields } {
   // Argo CD adds its tracking label, and where it tracks by label it overwrites the chart's.
   const isGits = (label: string): boolean =>
     annotation(live, TRACKING_ID) !== undefined && valueAt(desired, ['metadata', 'labels', label]) !== undefined;
@@ -25,11 +25,12 @@ export function comparable(
       const entries = without(metadata[name], keys);
       metadata[name] = isDesired || !isZero(entries) ? entries : null;
     }
-    const body = { ...without(object, ['apiVersion', 'status']), metadata };
+    const body = { ...without(object, ['status']), metadata };
     return groupKindOf(desired) === 'Secret' ? withStringDataMerged(body) : body;
   }
 
-  return { desired: reduce(desired, true), applied: reduce(applied, false) };
+  const type = { apiVersion: live.apiVersion, kind: live.kind };
+  return { desired: { ...reduce(desired, true), ...type }, applied: reduce(applied, false) };
 }
 
 function without(map: Value | undefined, keys: readonly string[]): Fields {

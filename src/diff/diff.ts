@@ -5,9 +5,10 @@ import type { KubeObject, Manifest } from '../manifest/value.ts';
 import { isEncrypted, type Normalized, type NormalizedManifest } from '../normalize.ts';
 import { typedPassCauses } from '../report/explain.ts';
 import { entriesOf } from './managers.ts';
-import { type Context, differencesOf } from './object.ts';
+import { differencesOf } from './object.ts';
 import type { DiffReport, ObjectDiff } from './report.ts';
 import { applicationOf, isHook, needsPruning } from './tracking.ts';
+import type { Context } from './verdict.ts';
 
 /** One Application, or one source of it. */
 export interface Desired {

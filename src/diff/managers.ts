@@ -6,14 +6,14 @@ import { once } from '../schema/model.ts';
 
 const LAST_APPLIED_PATH: Path = ['metadata', 'annotations', LAST_APPLIED];
 const ARGO_CD = 'argocd-controller';
-/** What these write is a sync, or a person's edit. No controller will write it again. */
-const SYNC_OR_PERSON =
-  /^(?:argocd-(?:application-)?controller|argocd-server|kubectl.*|oc|helm|k9s|before-first-apply)$/;
+const SYNC = /^(?:argocd-(?:application-)?controller|helm|before-first-apply)$/;
+/** Tools through which people edit, Argo CD's own UI among them. */
+const PERSON = /^(?:kubectl.*|oc|k9s|argocd-server)$/;
 
 export interface Manager {
   readonly name: string;
-  /** It is neither what applies the object nor a person's tool. */
-  readonly isController: boolean;
+  /** Only a controller will write its value again. */
+  readonly role: 'sync' | 'person' | 'controller';
 }
 
 /** Tells who wrote the live value at a path. A controller comes before others who share it. */
@@ -22,13 +22,13 @@ export function managersOf(live: KubeObject): (path: Path) => Manager | undefine
     entriesOf(live).map((entry) => {
       const name = stringAt(entry, ['manager']) ?? '';
       const owned = ownedPart(live, childAt(entry, 'fieldsV1'));
-      const applies = valueAt(owned, LAST_APPLIED_PATH) !== undefined;
-      return { name, owned, isController: !applies && !SYNC_OR_PERSON.test(name) };
+      const syncs = SYNC.test(name) || valueAt(owned, LAST_APPLIED_PATH) !== undefined;
+      return { name, owned, role: syncs ? 'sync' : PERSON.test(name) ? 'person' : 'controller' } as const;
     }),
   );
   return (path) => {
     const owners = managers().filter(({ owned }) => covers(owned, path));
-    return owners.find(({ isController }) => isController) ?? owners.at(-1);
+    return owners.find(({ role }) => role === 'controller') ?? owners.at(-1);
   };
 }
 

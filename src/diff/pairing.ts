@@ -7,6 +7,11 @@ export function childSchema(schema: Schema | undefined, key: string | number): S
   return schema?.fields().get(String(key)) ?? schema?.items;
 }
 
+/** The schema of the struct, map or list that holds the value at a path. */
+export function holderSchema(root: Schema, path: Path): Schema | undefined {
+  return path.slice(0, -1).reduce(childSchema, root);
+}
+
 /** The items of such a list are told apart by their keys or their value. Other managers may add their own. */
 export function isMerged(list: Schema | undefined): list is Schema & { type: 'list' } {
   return list?.type === 'list' && !list.atomic;
@@ -27,27 +32,21 @@ export function pairItems(from: readonly Value[], to: readonly Value[], list: Sc
   return from.map((item) => indexes.get(identityOf(item))?.pop());
 }
 
-/** The same place in another form of an object. Where that form lacks an item, the path keeps its index. */
-export interface Counterpart {
-  readonly path: Path;
-  readonly value: Value | undefined;
-}
+const NO_ITEM = -1;
 
 /** Carries paths from one form of an object over to another, whose lists may be in another order. */
-export function counterparts(from: Value, to: Value | undefined, root: Schema): (path: Path) => Counterpart {
+export function counterparts(from: Value, to: Value, root: Schema): (path: Path) => Path {
   const pairs = new Map<Value[], (number | undefined)[]>();
   return (path) => {
-    let [source, value, schema]: [Value | undefined, Value | undefined, Schema | undefined] = [from, to, root];
-    const steps = path.map((key) => {
-      let step: string | number | undefined = key;
-      if (Array.isArray(source) && Array.isArray(value) && isMerged(schema)) {
-        if (!pairs.has(source)) pairs.set(source, pairItems(source, value, schema));
-        step = pairs.get(source)?.[Number(key)];
+    let [source, target, schema]: [Value | undefined, Value | undefined, Schema | undefined] = [from, to, root];
+    return path.map((key) => {
+      let step = key;
+      if (Array.isArray(source) && Array.isArray(target) && isMerged(schema)) {
+        if (!pairs.has(source)) pairs.set(source, pairItems(source, target, schema));
+        step = pairs.get(source)?.[Number(key)] ?? NO_ITEM;
       }
-      value = step === undefined ? undefined : childAt(value, step);
-      [source, schema] = [childAt(source, key), childSchema(schema, key)];
-      return step ?? key;
+      [source, target, schema] = [childAt(source, key), childAt(target, step), childSchema(schema, key)];
+      return step;
     });
-    return { path: steps, value };
   };
 }

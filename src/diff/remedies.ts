@@ -1,6 +1,6 @@
 import { identify } from '../manifest/identity.ts';
 import { type Path, valueAt } from '../manifest/path.ts';
-import { isEqual, type KubeObject, type Value } from '../manifest/value.ts';
+import { isEqual, isZero, type KubeObject, type Value } from '../manifest/value.ts';
 import { toYaml } from '../manifest/write.ts';
 import { sorted } from '../rules/custom/actions.ts';
 import { canonicalDuration } from '../rules/custom/duration.ts';
@@ -9,7 +9,6 @@ import type { Rule } from '../rules/rule.ts';
 import { once } from '../schema/model.ts';
 import { canonicalQuantity } from '../schema/quantity.ts';
 import { type Address, formatAddress, ignoredAt } from './address.ts';
-import { isEmpty } from './predict.ts';
 import type { Remedy } from './report.ts';
 
 export const SET_LAST_APPLIED: Remedy = {
@@ -41,7 +40,7 @@ export function customRule(object: KubeObject, address: Address, desired: Value,
 }
 
 function rewriteBetween(desired: Value, live: Value | undefined): { action: string } | undefined {
-  if (live === undefined) return isEmpty(desired) ? { action: 'drop-empty' } : undefined;
+  if (live === undefined) return isZero(desired) ? { action: 'drop-empty' } : undefined;
   if (canonicalDuration(desired) === live) return { action: 'duration' };
   if (canonicalQuantity(desired) === live) return { action: 'quantity' };
   return Array.isArray(desired) && isEqual(sorted(desired), live) ? { action: 'sort' } : undefined;

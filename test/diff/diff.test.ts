@@ -123,6 +123,14 @@ describe('the class of a difference', () => {
     ]);
   });
 
+  it('stays drift beside noise in an item that is not live', async () => {
+    const desired = web('env: [{name: A, value: ""}, {name: B, value: b}]');
+    expect(await differences(desired, web('env: [{name: B, value: c}]'))).toMatchObject([
+      { class: 'drift', path: `${CONTAINER}.env[name=B].value` },
+      { class: 'drift', path: `${CONTAINER}.env[name=A]` },
+    ]);
+  });
+
   it('is noise, with a warning, where the first sync would clear what a rule drops', async () => {
     const service = (ip: string) => object('Service', 'name: a', `spec: {clusterIP: "${ip}"}`);
     expect(await differences(service(''), synced(service('10.0.0.1'), service('')))).toMatchObject([

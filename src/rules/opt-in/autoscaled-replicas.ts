@@ -1,8 +1,8 @@
+import { cached } from '../../cached.ts';
 import { groupKindOf, groupOf, identify } from '../../manifest/identity.ts';
 import { stringAt, valueAt } from '../../manifest/path.ts';
 import type { KubeObject } from '../../manifest/value.ts';
 import type { Rule } from '../rule.ts';
-import { perRender } from './per-render.ts';
 
 const HPA = 'HorizontalPodAutoscaler.autoscaling';
 const SCALED_OBJECT = 'ScaledObject.keda.sh';
@@ -17,7 +17,7 @@ export const autoscaledReplicas: Rule = {
   },
 };
 
-const autoscalersByTarget = perRender((objects) => {
+const autoscalersByTarget = cached((objects: readonly KubeObject[]) => {
   const byTarget = new Map<string, KubeObject[]>();
   for (const object of objects.filter((candidate) => [HPA, SCALED_OBJECT].includes(groupKindOf(candidate)))) {
     const target = (field: string): string | undefined => stringAt(object, ['spec', 'scaleTargetRef', field]);

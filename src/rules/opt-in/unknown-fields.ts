@@ -1,13 +1,11 @@
+import { cached } from '../../cached.ts';
 import type { KubeObject } from '../../manifest/value.ts';
 import { definitionsIn, isCrd } from '../../schema/crd.ts';
 import { existsIn } from '../../schema/model.ts';
 import { pathOf } from '../../schema/walk.ts';
 import type { Rule } from '../rule.ts';
-import { perRender } from './per-render.ts';
 
-const kindsDefined = perRender(
-  (objects: readonly KubeObject[]) => new Set(new Map(objects.filter(isCrd).flatMap(definitionsIn)).keys()),
-);
+const kindsDefined = cached((objects: readonly KubeObject[]) => new Map(objects.filter(isCrd).flatMap(definitionsIn)));
 
 export const unknownFields: Rule = {
   name: 'unknown-fields',

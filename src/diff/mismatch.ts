@@ -1,8 +1,24 @@
 import { diff as changesBetween, type IChange } from 'json-diff-ts';
-import { childAt, type Path } from '../manifest/path.ts';
-import { isEqual, isFields, type Value } from '../manifest/value.ts';
+import { childAt, type Path, valueAt } from '../manifest/path.ts';
+import { isEqual, isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import type { Schema } from '../schema/model.ts';
 import { childSchema, isMerged } from './pairing.ts';
+
+/** One place in one form of an object. */
+export interface Spot {
+  readonly object: KubeObject;
+  readonly path: Path;
+}
+
+/** A place where Git and the cluster disagree. The two paths differ where a list is in another order. */
+export interface Mismatch {
+  readonly desired: Spot;
+  readonly live: Spot;
+}
+
+export function valueIn({ object, path }: Spot): Value | undefined {
+  return valueAt(object, path);
+}
 
 interface Place {
   readonly path: Path;
@@ -12,10 +28,9 @@ interface Place {
 }
 
 /** The paths at which a live object differs from its prediction. */
-export function mismatches(live: Value, predicted: Value | undefined, schema: Schema): Path[] {
-  return isEqual(live, predicted)
-    ? []
-    : pathsOf(changesBetween(live, predicted), { path: [], live, predicted, schema });
+export function differingPaths(live: KubeObject, predicted: KubeObject, schema: Schema): Path[] {
+  if (isEqual(live, predicted)) return [];
+  return pathsOf(changesBetween(live, predicted), { path: [], live, predicted, schema });
 }
 
 function pathsOf(changes: readonly IChange[], parent: Place): Path[] {
