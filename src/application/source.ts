@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { UnflapError } from '../errors.ts';
+import { groupKindOf } from '../manifest/identity.ts';
+import { listAt, type Path, stringAt, valueAt } from '../manifest/path.ts';
+import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
+
+export const PLUGIN = 'unflap';
+export const blockNames = ['helm', 'kustomize', 'directory'] as const;
+export type BlockName = (typeof blockNames)[number];
+
+export function isApplication(object: KubeObject): boolean {
+  return groupKindOf(object) === 'Application.argoproj.io';
+}
+
+export function isApplicationSet(object: KubeObject): boolean {
+  return groupKindOf(object) === 'ApplicationSet.argoproj.io';
+}
+
+/** Where a spec keeps the sources that Argo CD renders. */
+export function sourcesPath(spec: Value | undefined): Path {
+  if (valueAt(spec, ['sourceHydrator'])) return ['sourceHydrator', 'drySource'];
+  return listAt(spec, ['sources']).length > 0 ? ['sources'] : ['source'];
+}
+
+export function sourcesOf(spec: Value | undefined): Fields[] {
+  const sources = [valueAt(spec, sourcesPath(spec)) ?? []].flat();
+  if (!sources.every(isFields)) throw new UnflapError('invalid-manifest', 'a source is not a map');
+  return sources;
+}
+
+/** A field that Argo CD takes for empty when it is absent. */
+export function textOf(source: Fields, field: string): string {
+  return stringAt(source, [field]) ?? '';
+}
+
+/** Among several sources, one with neither path nor chart only lends its files. */
+export function isRendered(source: Fields, spec: Value | undefined): boolean {
+  return sourcesPath(spec)[0] !== 'sources' || Boolean(source.path || source.chart);
+}
+
+export function isNative(source: Fields): boolean {
+  return !source.plugin;
+}
+
+export function isMigrated(source: Fields): boolean {
+  return stringAt(source, ['plugin', 'name']) === PLUGIN;
+}
+
+export function blocksOf(source: Fields): BlockName[] {
+  return blockNames.filter((name) => source[name] != null);
+}
+
+export function isSameCheckout(left: Fields, right: Fields): boolean {
+  const checkoutOf = (source: Fields): string => {
+    const url = textOf(source, 'repoURL').replace(/(?:\.git)?\/?$/, '');
+    return `${url.toLowerCase()} ${source.targetRevision || 'HEAD'}`;
+  };
+  return checkoutOf(left) === checkoutOf(right);
+}
+
+/** What a source that is not in Git pulls, as the `chart` parameter names it. */
+export function chartOf(source: Fields): { repoURL: string; name: string; version: string } | undefined {
+  const [repoURL, version] = [textOf(source, 'repoURL'), textOf(source, 'targetRevision')];
+  // Such a URL names the artifact itself, and Argo CD ignores `chart` beside it.
+  if (repoURL.startsWith('oci://')) return { repoURL: posix.dirname(repoURL), name: posix.basename(repoURL), version };
+  return source.chart ? { repoURL, name: textOf(source, 'chart'), version } : undefined;
+}
