@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 /** Bundles the page that `unflap serve` shows, libraries included, into dist/page. */
 export async function buildPage(): Promise<void> {
   await build({
-    entryPoints: ['src/page/index.html', 'src/page/main.tsx'],
+    entryPoints: ['index.html', 'logo.svg', 'style.css', 'main.tsx'].map((name) => `src/page/${name}`),
     outdir: 'dist/page',
     loader: { '.html': 'copy', '.svg': 'copy', '.yaml': 'text' },
     bundle: true,

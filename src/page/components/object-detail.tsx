@@ -1,0 +1,72 @@
+import type { JSX } from 'preact';
+import { formatPath } from '../../manifest/path.ts';
+import type { PreviewObject } from '../../server/preview.ts';
+import type { RuleState } from '../../server/rules.ts';
+import { Capped } from './capped.tsx';
+import { Card, Remedy } from './card.tsx';
+import { LiveView } from './live-view.tsx';
+import { SideBySide } from './side-by-side.tsx';
+
+interface Props {
+  readonly object: PreviewObject;
+  readonly rules: readonly RuleState[];
+}
+
+const SEVERITIES = ['error', 'warning', 'notice'];
+
+export function ObjectDetail({ object, rules }: Props): JSX.Element {
+  const { id, application, origin, rendered, normalized, causes, changes, forgone, findings, live } = object;
+  const reasonFor = (rule: string): string | undefined => rules.find(({ name }) => name === rule)?.reason;
+  return (
+    <article class="detail">
+      <header>
+        <h2>
+          <span class="muted">{id.kind}</span> {id.name}
+        </h2>
+        <p>
+          {[application && `Application ${application}`, id.namespace && `Namespace ${id.namespace}`, origin]
+            .filter(Boolean)
+            .join(' · ')}
+        </p>
+      </header>
+
+      {findings.length + forgone.length > 0 && <h3>Findings</h3>}
+      <Capped
+        items={findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))}
+        step={20}
+      >
+        {({ name, severity, path, message, consequence, remedy }) => (
+          <Card tone={severity} badge={name} path={path}>
+            <p>
+              {message} <span class="muted">{consequence}</span>
+            </p>
+            <Remedy title={remedy.text} text={remedy.snippet} />
+          </Card>
+        )}
+      </Capped>
+      <Capped items={forgone} step={20}>
+        {({ rule, path }) => (
+          <Card tone="warning" badge={`${rule} is off`} path={formatPath(path)}>
+            <p>{reasonFor(rule)}</p>
+          </Card>
+        )}
+      </Capped>
+
+      {live && <LiveView live={live} shownNotes={causes.map(({ message }) => message)} />}
+
+      {rendered && (
+        <>
+          <h3>{normalized ? 'What unflap changes' : 'Served as rendered'}</h3>
+          <Capped items={causes} step={5}>
+            {({ path, message }) => (
+              <Card tone="accent" badge="cause" path={path}>
+                <p>{message}</p>
+              </Card>
+            )}
+          </Capped>
+          <SideBySide rendered={rendered} normalized={normalized} changes={changes} reasonFor={reasonFor} />
+        </>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,43 @@
+import { type Request, type Response, Router } from 'express';
+import { diff } from '../diff/diff.ts';
+import { UnflapError } from '../errors.ts';
+import { check } from '../report/check.ts';
+import { explain } from '../report/explain.ts';
+import type { ServeFlags } from './flags.ts';
+import { type Job, runJob, sourceJob, uploadedJob } from './job.ts';
+import { applyQuery, switchOptions, uploadOptions } from './query.ts';
+import { only, sendJson, sendObjects } from './respond.ts';
+import { describeRules } from './rules.ts';
+import { readUpload } from './upload.ts';
+import type { WatchedSource } from './watch.ts';
+
+export function apiRoutes(flags: ServeFlags, source: WatchedSource | undefined): Router {
+  async function uploaded(request: Request, response: Response): Promise<Job> {
+    const options = applyQuery(flags, request.url, uploadOptions);
+    return uploadedJob(options, await readUpload(request, response));
+  }
+
+  return Router()
+    .all('/normalize', only('POST'), async (request, response) => {
+      sendObjects(response, await runJob(await uploaded(request, response)), flags.output);
+    })
+    .all('/explain', only('POST'), async (request, response) => {
+      sendJson(response, explain(await runJob(await uploaded(request, response))));
+    })
+    .all('/check', only('POST'), async (request, response) => {
+      sendJson(response, check(await runJob(await uploaded(request, response))));
+    })
+    .all('/diff', only('POST'), async (request, response) => {
+      const job = await uploaded(request, response);
+      if (!job.live) throw new UnflapError('usage', 'the request needs two parts, "manifests" and "live"');
+      sendJson(response, diff(await runJob(job), job.live));
+    })
+    .all('/desired-state', only('GET'), async (request, response) => {
+      const job = await sourceJob(applyQuery(flags, request.url, switchOptions), source);
+      sendObjects(response, await runJob(job), flags.output);
+    })
+    .all('/rules', only('GET'), async (request, response) => {
+      const job = uploadedJob(applyQuery(flags, request.url, switchOptions), { manifests: [] });
+      sendJson(response, { rules: describeRules(await runJob(job)) });
+    });
+}

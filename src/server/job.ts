@@ -1,0 +1,53 @@
+import type { Input } from '../cli/input.ts';
+import { loadSettings, type Settings } from '../config/settings.ts';
+import { UnflapError } from '../errors.ts';
+import type { Normalized } from '../normalize.ts';
+import type { ServeFlags } from './flags.ts';
+import { HttpError } from './problem.ts';
+import type { Upload } from './upload.ts';
+import type { WatchedSource } from './watch.ts';
+
+/** What one request works on. */
+export interface Job extends Pick<Upload, 'crds' | 'live'> {
+  readonly flags: ServeFlags;
+  readonly inputs: readonly Input[];
+}
+
+/** One input after the rules, in the shape that the reports take. */
+export interface Result extends Input, Pick<Settings, 'isOn'> {
+  readonly normalized: Normalized;
+}
+
+/** An input without sources: nothing in it is rendered, and its configuration can name no file. */
+export function uploadedJob(flags: ServeFlags, { manifests, config, crds, live }: Upload): Job {
+  if (!manifests) throw new UnflapError('usage', 'the request has no manifests');
+  const input: Input = {
+    namespace: flags.namespace,
+    kubeVersion: flags['kube-version'],
+    apiVersions: flags['api-versions'] ?? [],
+    config,
+    sources: [],
+    watch: [],
+    render: async () => [...manifests],
+  };
+  return { flags, inputs: [input], crds, live };
+}
+
+export async function sourceJob(flags: ServeFlags, source: WatchedSource | undefined): Promise<Job> {
+  if (!source) throw new HttpError(404, 'the server was started without a source');
+  try {
+    return { flags, inputs: await source.inputs() };
+  } catch (error) {
+    throw error instanceof UnflapError ? new HttpError(503, error) : error;
+  }
+}
+
+export async function runJob({ flags, inputs, crds }: Job): Promise<Result[]> {
+  const choices = { ...flags, configFile: flags.config, crdObjects: crds?.map(({ object }) => object) };
+  const results: Result[] = [];
+  for (const input of inputs) {
+    const { normalize, isOn } = await loadSettings(input, choices, process.env);
+    results.push({ ...input, isOn, normalized: await normalize(await input.render()) });
+  }
+  return results;
+}

@@ -1,0 +1,121 @@
+import { diff } from '../diff/diff.ts';
+import type { Difference, ObjectDiff } from '../diff/report.ts';
+import { formatLocation } from '../errors.ts';
+import { identify, type ObjectId } from '../manifest/identity.ts';
+import type { Value } from '../manifest/value.ts';
+import { toJson, toYaml } from '../manifest/write.ts';
+import { check, type Finding } from '../report/check.ts';
+import { type Cause, explain } from '../report/explain.ts';
+import { maskObject } from '../report/mask.ts';
+import type { Change } from '../rules/draft.ts';
+import { type Job, type Result, runJob } from './job.ts';
+import { describeRules, type RuleState } from './rules.ts';
+
+/** All that the page shows. It holds no Secret's value, and values are text, as a browser would round long integers. */
+export interface Preview {
+  readonly rules: readonly RuleState[];
+  readonly objects: readonly PreviewObject[];
+  readonly hasLive: boolean;
+}
+
+export interface PreviewObject {
+  readonly id: ObjectId;
+  readonly application?: string;
+  readonly origin: string;
+  /** JSON. Absent for an object that is only in the cluster. */
+  readonly rendered?: string;
+  /** JSON. Absent when no rule changed the object. */
+  readonly normalized?: string;
+  readonly causes: readonly Cause[];
+  readonly changes: readonly LabelledChange[];
+  /** What the default rules that are turned off would have changed. */
+  readonly forgone: readonly LabelledChange[];
+  readonly findings: readonly Finding[];
+  readonly live?: LiveState;
+}
+
+export type LabelledChange = Pick<Change, 'rule' | 'path'>;
+
+export interface LiveState extends Pick<ObjectDiff, 'status' | 'notes'> {
+  /** Their values are YAML. */
+  readonly differences: readonly (Difference & { readonly desired?: string; readonly live?: string })[];
+}
+
+export async function preview(job: Job): Promise<Preview> {
+  const results = await runJob(job);
+  const rules = describeRules(results);
+  const manifests = results.flatMap(({ name, normalized }) =>
+    normalized.manifests.map((manifest, index) => ({
+      manifest,
+      about: { application: name, index, object: identify(manifest.object) },
+    })),
+  );
+  const explanationsOf = byObject(explain(results).objects);
+  const findingsOf = byObject(check(results).findings);
+  const forgone = await forgoneChanges(job, results, rules);
+  const live = job.live ? diff(results, job.live).objects : [];
+
+  const desired = manifests.map(
+    ({ manifest, about }, position): PreviewObject => ({
+      id: about.object,
+      application: about.application,
+      origin: formatLocation(manifest.origin),
+      rendered: toJson(maskObject(manifest.rendered)),
+      normalized: manifest.changes.length > 0 ? toJson(maskObject(manifest.object)) : undefined,
+      causes: explanationsOf(about).flatMap(({ causes }) => causes),
+      changes: manifest.changes.map(label),
+      forgone: forgone[position] ?? [],
+      findings: findingsOf(about),
+      live: live[position] && liveState(live[position]),
+    }),
+  );
+  const leftOver = live.slice(desired.length).map(
+    (extra): PreviewObject => ({
+      ...{ id: extra.object, origin: formatLocation(extra.origin), live: liveState(extra) },
+      ...{ causes: [], changes: [], forgone: [], findings: [] },
+    }),
+  );
+  return { rules, objects: [...desired, ...leftOver], hasLive: job.live !== undefined };
+}
+
+type About = Pick<Finding, 'application' | 'index' | 'object'>;
+
+function byObject<T extends About>(entries: readonly T[]): (about: About) => T[] {
+  // The sources of one Application share its name, and each counts its objects from 0.
+  const keyOf = ({ application, index, object }: About): string => JSON.stringify([application, index, object]);
+  const groups = new Map<string, T[]>();
+  for (const entry of entries) {
+    const group = groups.get(keyOf(entry)) ?? [];
+    groups.set(keyOf(entry), group);
+    group.push(entry);
+  }
+  return (about) => groups.get(keyOf(about)) ?? [];
+}
+
+/** A rule that is off leaves work in the output. Running it over that output finds the work, for each object. */
+async function forgoneChanges(
+  job: Job,
+  results: readonly Result[],
+  rules: readonly RuleState[],
+): Promise<LabelledChange[][]> {
+  const enable = rules.filter(({ enabled, risk }) => !enabled && !risk).map(({ name }) => name);
+  if (enable.length === 0) return [];
+  const inputs = results.map((result) => ({ ...result, render: async () => [...result.normalized.manifests] }));
+  const again = await runJob({ ...job, inputs, flags: { ...job.flags, enable, disable: [] } });
+  return again
+    .flatMap(({ normalized }) => normalized.manifests)
+    .map(({ changes }) => changes.filter(({ rule }) => enable.includes(rule)).map(label));
+}
+
+function label({ rule, path }: Change): LabelledChange {
+  return { rule, path };
+}
+
+function liveState({ status, notes, differences }: ObjectDiff): LiveState {
+  const show = (value: Value | undefined): string | undefined => (value === undefined ? value : toYaml(value));
+  return {
+    status,
+    notes,
+    differences: differences.map((each) => ({ ...each, desired: show(each.desired), live: show(each.live) })),
+  };
+}
