@@ -20,7 +20,7 @@ export const inputFlags = {
 
 export type InputFlags = FlagValues<typeof inputFlags>;
 
-/** What is normalized in one go: all the paths on a command line, or one source of an Application. */
+/** What is normalized in one go: a folder, the files on a command line, or one source of an Application. */
 export interface Input {
   readonly name?: string;
   readonly namespace?: string;
@@ -60,7 +60,7 @@ export async function loadInputs(flags: InputFlags, operands: readonly string[])
       });
     }
   }
-  if (!flags.app) inputs.push(await pathsInput(operands.length > 0 ? operands : ['.'], flags, target));
+  for (const paths of flags.app ? [] : groupPaths(operands)) inputs.push(await pathsInput(paths, flags, target));
 
   if (flags.values || flags.set) {
     const { kindOf } = await import('../sources/kind.ts');
@@ -72,13 +72,20 @@ export async function loadInputs(flags: InputFlags, operands: readonly string[])
 
 export type Target = Pick<Input, 'name' | 'namespace' | 'kubeVersion' | 'apiVersions'>;
 
+/** Folders are rendered apart, as the Applications that they stand for. Files belong together. */
+function groupPaths(paths: readonly string[]): (readonly string[])[] {
+  if (paths.length === 0) return [['.']];
+  return paths.every(isFolder) ? paths.map((path) => [path]) : [paths];
+}
+
 async function pathsInput(paths: readonly string[], flags: InputFlags, target: Target): Promise<Input> {
   const parts: (Source | (() => Manifest[]))[] = [];
   for (const path of paths) {
     if (path === '-') {
       const text = readStandardInput();
       parts.push(() => readManifests(text, STANDARD_INPUT));
-    } else if (needsRenderer(path)) parts.push((await localSources()).pathSource(path, flags, target));
+    } else if (isFolder(path) || path.endsWith('.jsonnet'))
+      parts.push((await localSources()).pathSource(path, flags, target));
     else parts.push(() => readManifests(readText(path), path));
   }
   return {
@@ -93,9 +100,9 @@ async function pathsInput(paths: readonly string[], flags: InputFlags, target: T
   };
 }
 
-function needsRenderer(path: string): boolean {
+function isFolder(path: string): boolean {
   try {
-    return statSync(path).isDirectory() || path.endsWith('.jsonnet');
+    return path !== '-' && statSync(path).isDirectory();
   } catch (error) {
     throw ioError(error, path);
   }

@@ -41,7 +41,7 @@ function placesOf(path: string, base: string): string[] {
 const GAP = String.raw`(?:\s|(?:#|//)[^\n]*|/\*[^]*?(?:\*/|$))*`;
 const QUOTED = ['"', "'"].map((quote) => String.raw`${quote}(?:[^${quote}\\]|\\[^]?)*${quote}?`);
 const VERBATIM = ['"', "'"].map((quote) => `@${quote}(?:[^${quote}]|${quote}${quote})*${quote}?`);
-const IMPORT = new RegExp(String.raw`import(str|bin)?(?=(${GAP})(${[...QUOTED, ...VERBATIM].join('|')})?)`, 'g');
+const IMPORT = new RegExp(`import(str|bin)?(?=(${GAP})(${[...QUOTED, ...VERBATIM].join('|')})?)`, 'g');
 
 /**
  * An import takes only a string literal, so all are in the text. The word counts even in a comment or a string:
