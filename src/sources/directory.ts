@@ -5,6 +5,7 @@ import { stringAt } from '../manifest/path.ts';
 import { toManifests } from '../manifest/read.ts';
 import { checkInputSize, decodeText } from '../manifest/text.ts';
 import { isFields, type Manifest } from '../manifest/value.ts';
+import { attempt } from './attempt.ts';
 import { listFolder, readBytes, statOf } from './files.ts';
 import { globToRegExp } from './glob.ts';
 import { confine, shownPath } from './repository.ts';
@@ -56,19 +57,23 @@ export function readManifestFile(path: string): Manifest[] {
 
 function manifestsIn(bytes: Buffer, file: string): Manifest[] {
   let text = '';
-  let documents: Document[] = [];
   try {
     if (bytes.includes(SKIP_MARKER)) return [];
     text = decodeText(bytes, file);
     if (text.includes(SKIP_MARKER)) return [];
-    documents = readDocuments(text, file);
+    const documents = readDocuments(text, file);
     return toManifests(file.endsWith('.json') ? jsonManifest(documents) : documents);
   } catch (error) {
     const hasKeys = ['apiVersion:', 'kind:', 'metadata:'].every((key) => (text || bytes).includes(key));
-    const isManifest = hasKeys || file.endsWith('.json') || stringAt(documents[0]?.value, ['kind']);
+    const isManifest = hasKeys || file.endsWith('.json') || startsWithManifest(text);
     if (isManifest || !(error instanceof UnflapError) || error.code === 'limit') throw error;
     return [];
   }
+}
+
+function startsWithManifest(text: string): boolean {
+  const first = text.split(/^---.*/m).find((document) => /^[ \t]*[^\s#]/m.test(document)) ?? '';
+  return attempt(() => stringAt(readDocuments(first, '')[0]?.value, ['kind'])) !== undefined;
 }
 
 /** Argo CD passes over a JSON object that has no kind, taking it for an OCI manifest. */

@@ -8,6 +8,7 @@ import { attempt } from './attempt.ts';
 interface ProcessOptions {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly input?: string;
   /** Kills the program and all that it started. The reason ends the message: "helm was stopped ...". */
   readonly signal: AbortSignal;
 }
@@ -18,7 +19,7 @@ const KEPT_ERROR_TEXT = 16_384;
 export function runProcess(
   path: string,
   args: readonly string[],
-  { cwd, env, signal }: ProcessOptions,
+  { cwd, env, input, signal }: ProcessOptions,
 ): Promise<string> {
   const name = basename(path);
   const failure = (reason: string): UnflapError => new UnflapError('renderer', `${name} ${reason}`);
@@ -26,7 +27,9 @@ export function runProcess(
     if (signal.aborted) throw failure(`was stopped ${signal.reason}`);
     if (args.some((arg) => arg.includes('\0'))) throw failure('cannot be given an option that holds a NUL character');
     // It stays in our process group, which Argo CD kills even where we get no chance to.
-    const child = spawn(path, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(path, args, { cwd, env });
+    // A program that fails early closes its input, and its exit code says more.
+    child.stdin.on('error', () => {}).end(input);
     const chunks: Buffer[] = [];
     let [size, errorText] = [0, ''];
 

@@ -23,3 +23,10 @@ export function environmentMatching(names: RegExp): NodeJS.ProcessEnv {
 export function networkEnvironment(): NodeJS.ProcessEnv {
   return environmentMatching(/^(?:(?:https?|all|no)_proxy|SSL_CERT_(?:FILE|DIR))$/i);
 }
+
+/** Each flag that has a value, as one argument, so that no value can pass for a flag. */
+export function flags(values: Record<string, string | boolean | undefined>): string[] {
+  return Object.entries(values).flatMap(([name, value]) =>
+    value ? `--${name}${value === true ? '' : `=${value}`}` : [],
+  );
+}

@@ -9,6 +9,7 @@ import { realPath } from './repository.ts';
 export interface RunOptions {
   readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
+  readonly input?: string;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 50;
@@ -44,12 +45,12 @@ export class Workspace {
   }
 
   /** Runs a program from PATH, in a home of its own and with nothing of our environment. */
-  async run(program: string, args: readonly string[], { cwd, env }: RunOptions = {}): Promise<string> {
+  async run(program: string, args: readonly string[], { cwd, env, input }: RunOptions = {}): Promise<string> {
     const { runProcess } = await import('./process.ts');
     const path = findProgram(program);
     const home = this.path();
     const base = { PATH: searchPath().join(delimiter), HOME: home, TMPDIR: home };
-    return runProcess(path, args, { cwd: cwd ?? home, env: { ...base, ...env }, signal: this.signal });
+    return runProcess(path, args, { cwd: cwd ?? home, env: { ...base, ...env }, input, signal: this.signal });
   }
 
   close(): void {

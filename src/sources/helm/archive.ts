@@ -18,9 +18,12 @@ export async function readArchive({ name, content }: NamedFile, mention?: readon
       const parser = new Parser({ strict: true }).on('end', resolve).on('error', reject);
       parser.on('ignoredEntry', () => reject(new Error('it holds an entry of an unknown type')));
       parser.on('entry', (entry) => {
+        if (entry.type === 'Directory') return void entry.resume();
+        // Go reads the body of any other entry as more entries.
+        if (entry.type !== 'File' && entry.size > 0) reject(new Error('it holds a link with a body'));
         const chunks: Buffer[] = [];
         const path = posix.normalize(entry.path.replaceAll('\\', '/').replace(/^[^/]*\//, ''));
-        entry.on('end', () => files.push({ name: path.replace(/\/$/, ''), content: Buffer.concat(chunks) }));
+        entry.on('end', () => files.push({ name: path, content: Buffer.concat(chunks) }));
         entry.on('data', (chunk: Buffer) => chunks.push(chunk));
       });
       parser.end(tar);

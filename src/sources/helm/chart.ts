@@ -27,7 +27,7 @@ export const PULLED_ARCHIVE = 'chart.tgz';
 export async function loadChart(source: Source, workspace: Workspace): Promise<Chart> {
   const reference = source.options.chart;
   if (reference) {
-    const content = await (await import('./pull.ts')).pullChart(reference, source, workspace);
+    const { content } = await (await import('./pull.ts')).pullChart(reference, source, workspace);
     const place = (): string => workspace.write(PULLED_ARCHIVE, content);
     return { name: reference.name, files: [{ name: PULLED_ARCHIVE, content }], place };
   }

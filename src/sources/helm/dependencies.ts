@@ -22,12 +22,9 @@ export async function withDependencies(
   // A chart under several aliases is needed once.
   const distinct = new Map(wanted.map((dependency) => [JSON.stringify(dependency), dependency]));
   const fetched = await Promise.all(
-    [...distinct.values()].map((dependency, index) => {
-      const name = `charts/${dependency.name.replace(/[^\w-]/g, '-')}-${index}`;
-      return dependency.repository.startsWith('file://')
-        ? readLocal(dependency, name, source)
-        : pull(dependency, `${name}.tgz`, source, workspace);
-    }),
+    [...distinct.values()].map((dependency) =>
+      dependency.repository.startsWith('file://') ? readLocal(dependency, source) : pull(dependency, source, workspace),
+    ),
   );
   return [...files.filter((file) => !isPackedSubchart(file)), ...fetched.flat()];
 }
@@ -51,22 +48,18 @@ async function lockVersions(
   );
 }
 
-async function readLocal(
-  { name, version, repository }: Dependency,
-  folder: string,
-  source: Source,
-): Promise<NamedFile[]> {
+async function readLocal({ name, version, repository }: Dependency, source: Source): Promise<NamedFile[]> {
   const path = resolve(source.directory, repository.slice('file://'.length));
   const what = `the dependency "${name}" at ${repository}`;
   const files = readChartFolder(source.repository, confine(source.repository, path, what));
   const actual = stringAt(readYamlFile(files, 'Chart.yaml'), ['version']) ?? '';
   if (!(await satisfies(actual, version))) throw new UnflapError('chart', `${what} is not at version ${version}`);
-  return files.map((file) => ({ ...file, name: `${folder}/${file.name}` }));
+  const folder = `${name}-${actual}`.replace(/^\.|[^\w.+-]/g, '-');
+  return files.map((file) => ({ ...file, name: `charts/${folder}/${file.name}` }));
 }
 
 async function pull(
   { name, version, repository }: Dependency,
-  file: string,
   source: Source,
   workspace: Workspace,
 ): Promise<NamedFile[]> {
@@ -76,7 +69,8 @@ async function pull(
     const reason = `no credential of project "${source.app.project}" in UNFLAP_REMOTES_FILE has that name`;
     throw new UnflapError('chart', `the dependency "${name}" is from the repository "${repository}", but ${reason}`);
   }
-  return [{ name: file, content: await pullChart({ repoURL, name, version }, source, workspace) }];
+  const archive = await pullChart({ repoURL, name, version }, source, workspace);
+  return [{ ...archive, name: `charts/${archive.name}` }];
 }
 
 /** Helm's ranges are a superset of npm's. One that only Helm understands is taken as met. */

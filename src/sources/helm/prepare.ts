@@ -4,7 +4,7 @@ import { readManifests } from '../../manifest/read.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import { type Capabilities, capabilitiesOf } from '../capabilities.ts';
 import { refuseEmpty } from '../kind.ts';
-import { networkEnvironment } from '../program.ts';
+import { flags, networkEnvironment } from '../program.ts';
 import { shownPath } from '../repository.ts';
 import { type Source, substitute } from '../source.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
@@ -54,12 +54,14 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
   async function setUp(): Promise<string[]> {
     if (!helm.skipSchemaValidation) await checkSchemaReferences(chart.files, source.app.project);
     return [
-      ...['template', chart.place(), `--name-template=${releaseName}`, `--namespace=${namespace}`, ...options],
+      'template',
+      chart.place(),
+      ...flags({ 'name-template': releaseName, namespace, 'kube-version': kubeVersion }),
+      ...options,
       ...values.map(({ content }, index) => `--values=${workspace.write(`values/${index}`, content)}`),
       ...fileParameters.map(
         ({ name, content }, index) => `--set-file=${name}=${workspace.write(`files/${index}`, content)}`,
       ),
-      ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
       ...apiVersions.map((version) => `--api-versions=${version}`),
     ];
   }
@@ -95,15 +97,14 @@ function optionArguments({ options: { helm = {}, commandLine }, app }: Source): 
     const isList = text.startsWith('{') && text.endsWith('}');
     return `--set${forceString ? '-string' : ''}=${name}=${isList ? text : text.replace(/(?<!\\),/g, '\\,')}`;
   });
-  const switches = {
-    '--include-crds': !helm.skipCrds,
-    '--skip-schema-validation': helm.skipSchemaValidation,
-    '--skip-tests': helm.skipTests,
-  };
   return [
     ...parameters,
     ...(commandLine?.set ?? []).map((assignments) => `--set=${assignments}`),
-    ...Object.entries(switches).flatMap(([flag, isOn]) => (isOn ? [flag] : [])),
+    ...flags({
+      'include-crds': !helm.skipCrds,
+      'skip-schema-validation': helm.skipSchemaValidation,
+      'skip-tests': helm.skipTests,
+    }),
   ];
 }
 

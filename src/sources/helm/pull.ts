@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { messageOf, UnflapError } from '../../errors.ts';
 import { listFolder, readBytes } from '../files.ts';
 import type { ChartReference } from '../options.ts';
-import { networkEnvironment } from '../program.ts';
+import { flags, networkEnvironment } from '../program.ts';
 import { loadRemotes, shownUrl } from '../remotes.ts';
 import type { Credential } from '../remotes-file.ts';
 import type { Source } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
 import { cached } from './cache.ts';
+import type { NamedFile } from './chart-files.ts';
 
 interface Pull extends ChartReference {
   readonly credential: Credential | undefined;
@@ -22,7 +23,7 @@ export async function pullChart(
   { repoURL: given, name, version }: ChartReference,
   source: Source,
   workspace: Workspace,
-): Promise<Buffer> {
+): Promise<NamedFile> {
   // Argo CD writes an OCI repository without a scheme.
   const repoURL = (given.includes('://') ? given : `oci://${given}`).replace(/\/+$/, '');
   const what = `chart ${JSON.stringify(name)} from ${shownUrl(repoURL)}`;
@@ -35,55 +36,41 @@ export async function pullChart(
   remotes.check(url, 'the chart repository');
   const passCredentials = source.options.helm?.passCredentials === true;
   const pull = { repoURL, name, version, credential: remotes.credentialFor(url), passCredentials };
-  const fetch = (): Promise<Buffer> =>
+  const fetch = (): Promise<NamedFile> =>
     runPull(pull, workspace).catch((error) => {
       throw new UnflapError('chart', `cannot pull ${what}: ${messageOf(error).replaceAll(repoURL, shownUrl(repoURL))}`);
     });
+  if (!EXACT_VERSION.test(version)) return fetch();
   // The credential is part of the key, so a project finds only what it could have pulled itself.
-  return EXACT_VERSION.test(version) ? cached(JSON.stringify(pull), fetch) : fetch();
+  const content = await cached(JSON.stringify(pull), async () => (await fetch()).content);
+  return { name: `${basename(name)}-${version}.tgz`, content };
 }
 
-/** Passwords go into Helm's own files, since other processes can read a command line. */
+/** The password stays off the command line, which other processes can read. */
 async function runPull(
   { repoURL, name, version, credential, passCredentials }: Pull,
   workspace: Workspace,
-): Promise<Buffer> {
-  const { username, password, caFile, certFile, keyFile, insecure, plainHTTP } = credential ?? {};
+): Promise<NamedFile> {
+  const { username, password = '', caFile, certFile, keyFile, insecure, plainHTTP } = credential ?? {};
+  const isOci = repoURL.startsWith('oci:');
   const folder = `pull-${randomUUID()}`;
   const home = workspace.path(folder);
-  const env = { ...networkEnvironment(), HELM_CONFIG_HOME: join(home, 'config'), HELM_CACHE_HOME: join(home, 'cache') };
-  const helm = (...args: string[]): Promise<string> => workspace.run('helm', args, { env, cwd: home });
+  const env = { ...networkEnvironment(), HOME: home, HELM_REGISTRY_CONFIG: join(home, 'registry/config.json') };
+  const helm = (args: string[], input?: string): Promise<string> =>
+    workspace.run('helm', args, { env, cwd: home, input });
 
-  if (repoURL.startsWith('oci:')) {
-    const auth = Buffer.from(`${username}:${password}`).toString('base64');
-    const auths = password ? { [String(repoURL.split('/')[2])]: { auth } } : {};
-    workspace.write(`${folder}/config/registry/config.json`, JSON.stringify({ auths }));
-    const flags = {
-      'ca-file': caFile,
-      'cert-file': certFile,
-      'key-file': keyFile,
-      'insecure-skip-tls-verify': insecure,
-      'plain-http': plainHTTP,
-    };
-    const args = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}=${value}`] : []));
-    await helm('pull', `${repoURL}/${name}`, `--version=${version}`, ...args);
+  const auth = Buffer.from(`${username}:${password}`).toString('base64');
+  const auths = isOci && username ? { [String(repoURL.split('/')[2])]: { auth } } : {};
+  workspace.write(`${folder}/registry/config.json`, JSON.stringify({ auths }));
+  const tls = { 'ca-file': caFile, 'cert-file': certFile, 'key-file': keyFile, 'insecure-skip-tls-verify': insecure };
+  if (isOci) {
+    await helm(['pull', `${repoURL}/${name}`, ...flags({ version, ...tls, 'plain-http': plainHTTP })]);
   } else {
-    const entry = {
-      name: 'source',
-      url: repoURL,
-      username,
-      password,
-      caFile,
-      certFile,
-      keyFile,
-      insecure_skip_tls_verify: insecure,
-      pass_credentials_all: passCredentials,
-    };
-    workspace.write(`${folder}/config/repositories.yaml`, JSON.stringify({ repositories: [entry] }));
-    await helm('repo', 'update');
-    await helm('pull', `source/${name}`, `--version=${version}`);
+    const login = { username, 'password-stdin': Boolean(username), 'pass-credentials': passCredentials };
+    await helm(['repo', 'add', 'source', repoURL, ...flags({ ...tls, ...login })], password);
+    await helm(['pull', `source/${name}`, ...flags({ version })]);
   }
   const archive = listFolder(home).find((entry) => entry.isFile());
   if (!archive) throw new UnflapError('chart', 'helm saved no archive');
-  return readBytes(join(home, archive.name));
+  return { name: archive.name, content: readBytes(join(home, archive.name)) };
 }

@@ -9,7 +9,7 @@ import { statOf } from '../files.ts';
 import { isGlob, matchGlob } from '../glob-files.ts';
 import type { NamedFile } from '../helm/chart-files.ts';
 import { findKustomization } from '../kind.ts';
-import { environmentMatching, networkEnvironment } from '../program.ts';
+import { environmentMatching, flags, networkEnvironment } from '../program.ts';
 import { loadRemotes } from '../remotes.ts';
 import { confine, shownPath } from '../repository.ts';
 import { appVariables, type Source } from '../source.ts';
@@ -79,7 +79,7 @@ function componentsOf({ directory, repository, options }: Source): string[] {
 function helmArguments(source: Source): string[] {
   const { kubeVersion, apiVersions } = capabilitiesOf(source, source.options.kustomize ?? {});
   return [
-    ...(kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : []),
+    ...flags({ 'helm-kube-version': kubeVersion }),
     ...apiVersions.map((version) => `--helm-api-versions=${version}`),
   ];
 }

@@ -51,10 +51,7 @@ export async function prepareChart(
   }
 
   const range = version || (field('devel') === 'true' ? '>0.0.0-0' : '');
-  const files = await readArchive({
-    name,
-    content: await pullChart({ repoURL, name, version: range }, source, workspace),
-  });
+  const files = await readArchive(await pullChart({ repoURL, name, version: range }, source, workspace));
   await checkSchemaReferences(files, source.app.project);
   return files
     .map((file) => ({ ...file, name: join(folder, file.name) }))

@@ -5,6 +5,7 @@ import { listAt } from '../../manifest/path.ts';
 import type { Fields } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
 import type { KustomizeOptions } from '../options.ts';
+import { flags } from '../program.ts';
 import { type AppContext, substitute } from '../source.ts';
 
 /** Applies the Application's options to a kustomization file, with the commands and in the order that Argo CD uses. */
@@ -17,11 +18,10 @@ export async function editKustomization(
   const edit = async (
     command: string,
     operands: readonly (string | undefined)[] = [],
-    flags: Record<string, boolean | undefined> = {},
+    switches: Record<string, boolean | undefined> = {},
   ): Promise<void> => {
     const given = operands.flatMap((operand) => operand || []);
-    const switches = Object.keys(flags).filter((flag) => flags[flag]);
-    if (given.length > 0) await kustomize(['edit', ...command.split(' '), ...switches, '--', ...given]);
+    if (given.length > 0) await kustomize(['edit', ...command.split(' '), ...flags(switches), '--', ...given]);
   };
   const pairs = (map: Record<string, string> = {}, substitutes = true): string[] =>
     Object.entries(map).map(([key, value]) => `${key}:${substitutes ? substitute(value, app) : value}`);
@@ -37,12 +37,12 @@ export async function editKustomization(
     options.replicas?.map(({ name, count }) => `${name}=${count}`),
   );
   await edit('add label', pairs(options.commonLabels), {
-    '--force': options.forceCommonLabels,
-    '--without-selector': options.labelWithoutSelector,
-    '--include-templates': options.labelIncludeTemplates,
+    force: options.forceCommonLabels,
+    'without-selector': options.labelWithoutSelector,
+    'include-templates': options.labelIncludeTemplates,
   });
   await edit('add annotation', pairs(options.commonAnnotations, options.commonAnnotationsEnvsubst === true), {
-    '--force': options.forceCommonAnnotations,
+    force: options.forceCommonAnnotations,
   });
   await edit('set namespace', [options.namespace]);
   // No command adds a patch, and the one that adds a component would search and clone before we could check.
