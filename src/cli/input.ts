@@ -39,28 +39,24 @@ export interface Input {
 }
 
 export async function loadInputs(flags: InputFlags, operands: readonly string[]): Promise<Input[]> {
-  const apiVersions = flags['api-versions']?.flatMap((list) => list.split(',')).filter(Boolean) ?? [];
-  const target = { name: flags.name, namespace: flags.namespace, kubeVersion: flags['kube-version'], apiVersions };
   if (flags.app && operands.length > 0) throw new UnflapError('usage', 'give either --app or paths, not both');
 
   const inputs: Input[] = [];
   for (const file of flags.app ?? []) {
-    for (const { source, ...application } of await (await localSources()).applicationSources(file, flags, target)) {
-      const { name, namespace } = source.app;
-      const watch = [file, source.repository.root];
-      const render: Input['render'] = (renderer = renderSource) => renderer(source);
+    for (const { source, spec, config } of await (await import('./application-sources.ts')).readSources(file, flags)) {
       inputs.push({
-        ...target,
-        ...application,
-        name,
-        namespace: namespace || undefined,
+        ...targetOf(flags),
+        name: source.app.name,
+        namespace: source.app.namespace || undefined,
+        spec,
+        config,
         sources: [source],
-        watch,
-        render,
+        watch: [file, source.repository.root],
+        render: (renderer = renderSource) => renderer(source),
       });
     }
   }
-  for (const paths of flags.app ? [] : groupPaths(operands)) inputs.push(await pathsInput(paths, flags, target));
+  for (const paths of flags.app ? [] : groupPaths(operands)) inputs.push(await pathsInput(paths, flags));
 
   if (flags.values || flags.set) {
     const { kindOf } = await import('../sources/kind.ts');
@@ -70,7 +66,10 @@ export async function loadInputs(flags: InputFlags, operands: readonly string[])
   return inputs;
 }
 
-export type Target = Pick<Input, 'name' | 'namespace' | 'kubeVersion' | 'apiVersions'>;
+export function targetOf(flags: InputFlags): Pick<Input, 'name' | 'namespace' | 'kubeVersion' | 'apiVersions'> {
+  const apiVersions = flags['api-versions']?.flatMap((list) => list.split(',')).filter(Boolean) ?? [];
+  return { name: flags.name, namespace: flags.namespace, kubeVersion: flags['kube-version'], apiVersions };
+}
 
 /** Folders are rendered apart, as the Applications that they stand for. Files belong together. */
 function groupPaths(paths: readonly string[]): (readonly string[])[] {
@@ -78,18 +77,18 @@ function groupPaths(paths: readonly string[]): (readonly string[])[] {
   return paths.every(isFolder) ? paths.map((path) => [path]) : [paths];
 }
 
-async function pathsInput(paths: readonly string[], flags: InputFlags, target: Target): Promise<Input> {
+async function pathsInput(paths: readonly string[], flags: InputFlags): Promise<Input> {
   const parts: (Source | (() => Manifest[]))[] = [];
   for (const path of paths) {
     if (path === '-') {
       const text = readStandardInput();
       parts.push(() => readManifests(text, STANDARD_INPUT));
     } else if (isFolder(path) || path.endsWith('.jsonnet'))
-      parts.push((await localSources()).pathSource(path, flags, target));
+      parts.push((await import('./local-sources.ts')).pathSource(path, flags));
     else parts.push(() => readManifests(readText(path), path));
   }
   return {
-    ...target,
+    ...targetOf(flags),
     sources: parts.filter((part) => typeof part !== 'function'),
     watch: [...paths, ...(flags.values ?? [])].filter((path) => path !== '-' && !path.includes('://')),
     async render(renderer = renderSource) {
@@ -109,10 +108,6 @@ function isFolder(path: string): boolean {
 }
 
 // Files and standard input load none of the renderers.
-function localSources(): Promise<typeof import('./local-sources.ts')> {
-  return import('./local-sources.ts');
-}
-
 async function renderSource(source: Source): Promise<Manifest[]> {
   return (await import('../sources/render.ts')).renderSource(source);
 }

@@ -5,32 +5,25 @@ import { statOf } from '../sources/files.ts';
 import type { SourceOptions } from '../sources/options.ts';
 import { confine, findCheckout, realPath } from '../sources/repository.ts';
 import type { AppContext, Source } from '../sources/source.ts';
-import type { Input, InputFlags, Target } from './input.ts';
+import { type InputFlags, targetOf } from './input.ts';
 
 /** A folder, or one Jsonnet file. Outside a Git checkout no repository confines it. */
-export function pathSource(path: string, flags: InputFlags, target: Target): Source {
+export function pathSource(path: string, flags: InputFlags): Source {
   const isFolder = statOf(path)?.isDirectory();
   const directory = realPath(resolve(isFolder ? path : dirname(path)));
   const root = realPath(resolve(flags.repo ?? findCheckout(directory) ?? parse(directory).root));
   const options = isFolder ? {} : { directory: { include: basename(path).replace(/\W/g, '\\$&') } };
-  return localSource(root, { path: relative(root, directory) }, options, flags, target);
+  return localSource(root, { path: relative(root, directory) }, options, flags);
 }
 
-export async function applicationSources(
-  file: string,
-  _flags: InputFlags,
-  _target: Target,
-): Promise<({ source: Source } & Pick<Input, 'spec' | 'config'>)[]> {
-  throw new UnflapError('usage', `cannot read ${file} yet`);
-}
-
-function localSource(
+/** A source in a local checkout. The flags win over what the Application says. */
+export function localSource(
   root: string,
   app: Partial<AppContext> & { path: string },
   options: SourceOptions,
-  flags: InputFlags,
-  { name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions }: Target,
+  flags: InputFlags = {},
 ): Source {
+  const { name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions } = targetOf(flags);
   const directory = confine({ root }, join(root, app.path), `the path "${app.path}"`);
   if (!statOf(directory)?.isDirectory()) {
     throw new UnflapError('usage', `there is no folder "${app.path}" in ${root}; name the checkout with --repo`);
@@ -41,9 +34,13 @@ function localSource(
     repository: { root },
     options: { ...options, commandLine, allowEmpty: options.allowEmpty || flags['allow-empty'] },
     app: {
-      ...{ project: 'default', revision: '', repoURL: '', targetRevision: '', ...app },
       name: name ?? app.name ?? '',
       namespace: namespace ?? app.namespace ?? '',
+      project: app.project ?? 'default',
+      revision: app.revision ?? '',
+      repoURL: app.repoURL ?? '',
+      path: app.path,
+      targetRevision: app.targetRevision ?? '',
     },
     kubeVersion,
     apiVersions,

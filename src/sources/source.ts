@@ -24,6 +24,9 @@ export interface Source {
   readonly apiVersions: readonly string[];
 }
 
+/** Starts the path of a value file that lies inside a pulled chart. */
+export const IN_CHART = '$chart/';
+
 export function appVariables(app: AppContext): Record<string, string> {
   return {
     ARGOCD_APP_NAME: app.name,

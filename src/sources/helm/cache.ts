@@ -1,43 +1,30 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { MEBIBYTE } from '../../limits.ts';
+import { writeAtomically } from '../../memory/atomic-write.ts';
 import { attempt } from '../attempt.ts';
 
 const MOST_BYTES = 256 * MEBIBYTE;
-const ENTRY = /^[\da-f]{64}\.tgz/;
-
-/** A chart archive from the cache, or else fetched and added to it. A cache that cannot be used only costs time. */
-export async function cached(key: string, fetch: () => Promise<Buffer>): Promise<Buffer> {
-  const name = `${createHash('sha256').update(key).digest('hex')}.tgz`;
-  const found = attempt(() => read(join(cacheFolder(), name)));
-  if (found?.length) return found;
-  const archive = await fetch();
-  attempt(() => add(cacheFolder(), name, archive));
-  return archive;
-}
+/** An entry is named by a hash. Nothing else in the folder is ever removed. */
+const ENTRY = /^[\da-f]{32,64}$/;
 
 export function cacheFolder(): string {
   const { UNFLAP_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  return UNFLAP_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'unflap', 'charts');
+  return UNFLAP_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'unflap');
 }
 
-function read(path: string): Buffer {
+export function readCached(folder: string, name: string): Buffer | undefined {
+  const path = join(folder, name);
   attempt(() => utimesSync(path, new Date(), new Date()));
-  return readFileSync(path);
+  const bytes = attempt(() => readFileSync(path));
+  return bytes?.length ? bytes : undefined;
 }
 
-function add(folder: string, name: string, archive: Buffer): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  evict(folder, MOST_BYTES - archive.length);
-  const draft = join(folder, `${name}.${randomUUID()}`);
-  try {
-    writeFileSync(draft, archive, { mode: 0o600 });
-    renameSync(draft, join(folder, name));
-  } finally {
-    rmSync(draft, { force: true });
-  }
+/** A cache that cannot be written costs only time. */
+export function addCached(folder: string, name: string, bytes: string | Uint8Array): void {
+  attempt(() => evict(folder, MOST_BYTES - bytes.length));
+  attempt(() => writeAtomically(join(folder, name), bytes));
 }
 
 /** The least recently used go first. */

@@ -29,8 +29,8 @@ export interface HelmRender extends Capabilities {
   readonly namespace: string;
   readonly workspace: Workspace;
   inputs(): HelmInputs;
-  /** What `helm template` prints. It can run several times, and at once. */
-  template(extra?: { args?: readonly string[]; env?: NodeJS.ProcessEnv }): Promise<string>;
+  /** What `helm template` prints. It can run several times, and at once. `chart` is the path of a stand-in. */
+  template(extra?: { args?: readonly string[]; env?: NodeJS.ProcessEnv; chart?: string }): Promise<string>;
   read(output: string): Manifest[];
 }
 
@@ -54,8 +54,6 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
   async function setUp(): Promise<string[]> {
     if (!helm.skipSchemaValidation) await checkSchemaReferences(chart.files, source.app.project);
     return [
-      'template',
-      chart.place(),
       ...flags({ 'name-template': releaseName, namespace, 'kube-version': kubeVersion }),
       ...options,
       ...values.map(({ content }, index) => `--values=${workspace.write(`values/${index}`, content)}`),
@@ -65,7 +63,8 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
       ...apiVersions.map((version) => `--api-versions=${version}`),
     ];
   }
-  let command: Promise<string[]> | undefined;
+  let common: Promise<string[]> | undefined;
+  let place: string | undefined;
 
   return {
     chartName: chart.name,
@@ -79,13 +78,14 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
       values: [...values, ...fileParameters].map(({ content }) => content),
       options: [...options, ...fileParameters.map(({ name }) => `--set-file=${name}`)],
     }),
-    async template({ args = [], env } = {}) {
-      command ??= setUp();
-      return workspace
-        .run('helm', [...(await command), ...args], { cwd: source.directory, env: { ...networkEnvironment(), ...env } })
-        .catch((error) => {
-          throw withValueFileNames(error, values);
-        });
+    async template({ args = [], env, chart: standIn } = {}) {
+      common ??= setUp();
+      place ??= chart.place();
+      const command = ['template', standIn ?? place, ...(await common), ...args];
+      const settings = { cwd: source.directory, env: { ...networkEnvironment(), ...env } };
+      return workspace.run('helm', command, settings).catch((error) => {
+        throw withValueFileNames(error, values);
+      });
     },
     read: (output) => refuseEmpty(withOrigins(readManifests(output, 'the output of helm'), chart, source), source),
   };

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { messageOf, UnflapError } from '../../errors.ts';
 import { listFolder, readBytes } from '../files.ts';
@@ -8,7 +8,7 @@ import { loadRemotes, shownUrl } from '../remotes.ts';
 import type { Credential } from '../remotes-file.ts';
 import type { Source } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
-import { cached } from './cache.ts';
+import { addCached, cacheFolder, readCached } from './cache.ts';
 import type { NamedFile } from './chart-files.ts';
 
 interface Pull extends ChartReference {
@@ -42,7 +42,12 @@ export async function pullChart(
     });
   if (!EXACT_VERSION.test(version)) return fetch();
   // The credential is part of the key, so a project finds only what it could have pulled itself.
-  const content = await cached(JSON.stringify(pull), async () => (await fetch()).content);
+  const key = createHash('sha256').update(JSON.stringify(pull)).digest('hex');
+  let content = readCached(cacheFolder(), key);
+  if (!content) {
+    ({ content } = await fetch());
+    addCached(cacheFolder(), key, content);
+  }
   return { name: `${basename(name)}-${version}.tgz`, content };
 }
 

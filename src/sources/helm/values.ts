@@ -7,7 +7,7 @@ import { readBytes, statOf } from '../files.ts';
 import { isGlob, matchGlob } from '../glob-files.ts';
 import { hasScheme, loadRemotes, shownUrl } from '../remotes.ts';
 import { locate, resolveInRepository, shownPath } from '../repository.ts';
-import { type Source, substitute } from '../source.ts';
+import { IN_CHART, type Source, substitute } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Chart } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';
@@ -17,8 +17,6 @@ export interface Context {
   readonly chart: Chart;
   readonly workspace: Workspace;
 }
-
-const IN_CHART = '$chart/';
 
 /** The values, weakest first. They are read here and not by Helm, so what was checked is what it gets. */
 export async function readValues(context: Context): Promise<NamedFile[]> {

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { type ApplicationSource, readApplications } from '../application/read.ts';
+import type { Fields } from '../manifest/value.ts';
+import { readParameters } from '../plugin/parameters.ts';
+import { environmentMatching } from '../sources/program.ts';
+import { findCheckout, realPath } from '../sources/repository.ts';
+import type { Source } from '../sources/source.ts';
+import { withWorkspace } from '../sources/workspace.ts';
+import type { InputFlags } from './input.ts';
+import { localSource } from './local-sources.ts';
+
+/** The sources of the Applications in a file, by way of the parameters that the sidecar would get. */
+export async function readSources(
+  file: string,
+  flags: InputFlags,
+): Promise<{ source: Source; spec: Fields; config?: string }[]> {
+  const root = flags.repo === undefined ? findRoot(file) : realPath(resolve(flags.repo));
+  return Promise.all(
+    readApplications(file, root).map(async (entry) => {
+      const { options, config } = readParameters(entry.parameters);
+      const app = { ...entry, revision: await revisionOf(entry, root) };
+      return { source: localSource(root, app, options, flags), spec: entry.spec, config };
+    }),
+  );
+}
+
+/** An Application lies beside its source or in a repository of its own, so the first place that has its paths counts. */
+function findRoot(file: string): string {
+  const here = realPath(resolve());
+  const roots = [findCheckout(realPath(resolve(dirname(file)))), findCheckout(here)].flatMap((root) => root ?? []);
+  const hasPaths = (root: string): boolean =>
+    readApplications(file, root).every(({ path }) => existsSync(join(root, path)));
+  return roots.find(hasPaths) ?? here;
+}
+
+/** The checkout's commit, if a parameter asks for it. */
+async function revisionOf({ parameters, targetRevision }: ApplicationSource, root: string): Promise<string> {
+  if (!JSON.stringify(parameters).includes('ARGOCD_APP_REVISION') || !findCheckout(root)) return targetRevision;
+  const settings = { cwd: root, env: environmentMatching(/^HOME$/) };
+  return (await withWorkspace((workspace) => workspace.run('git', ['rev-parse', 'HEAD'], settings))).trim();
+}
