@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { UnflapError } from '../errors.ts';
 import { ioError, readStandardInput, readText, STANDARD_INPUT } from '../files.ts';
 import { readManifests } from '../manifest/read.ts';
@@ -32,7 +33,7 @@ export interface Input {
   readonly config?: string;
   /** Its charts, kustomizations and directories. A file is none. */
   readonly sources: readonly Source[];
-  /** The files and folders whose change can change the result. */
+  /** The files and folders whose change can change the result. A render adds those that it finds. */
   readonly watch: readonly string[];
   /** Reads the files anew on each call. `render` can stand in for the renderer of each source. */
   render(render?: (source: Source) => Promise<Manifest[]>): Promise<Manifest[]>;
@@ -44,19 +45,13 @@ export async function loadInputs(flags: InputFlags, operands: readonly string[])
   const inputs: Input[] = [];
   for (const file of flags.app ?? []) {
     for (const { source, spec, config } of await (await import('./application-sources.ts')).readSources(file, flags)) {
-      inputs.push({
-        ...targetOf(flags),
-        name: source.app.name,
-        namespace: source.app.namespace || undefined,
-        spec,
-        config,
-        sources: [source],
-        watch: [file, source.repository.root],
-        render: (renderer = renderSource) => renderer(source),
-      });
+      const { name, namespace } = source.app;
+      inputs.push(inputOf([source], [file], flags, { name, namespace: namespace || undefined, spec, config }));
     }
   }
-  for (const paths of flags.app ? [] : groupPaths(operands)) inputs.push(await pathsInput(paths, flags));
+  for (const paths of flags.app ? [] : groupPaths(operands)) {
+    inputs.push(inputOf(await Promise.all(paths.map((path) => partAt(path, flags))), paths, flags));
+  }
 
   if (flags.values || flags.set) {
     const { kindOf } = await import('../sources/kind.ts');
@@ -77,26 +72,46 @@ function groupPaths(paths: readonly string[]): (readonly string[])[] {
   return paths.every(isFolder) ? paths.map((path) => [path]) : [paths];
 }
 
-async function pathsInput(paths: readonly string[], flags: InputFlags): Promise<Input> {
-  const parts: (Source | (() => Manifest[]))[] = [];
-  for (const path of paths) {
-    if (path === '-') {
-      const text = readStandardInput();
-      parts.push(() => readManifests(text, STANDARD_INPUT));
-    } else if (isFolder(path) || path.endsWith('.jsonnet'))
-      parts.push((await import('./local-sources.ts')).pathSource(path, flags));
-    else parts.push(() => readManifests(readText(path), path));
+type Part = Source | (() => Manifest[]);
+
+/** Files and standard input load none of the renderers. */
+async function partAt(path: string, flags: InputFlags): Promise<Part> {
+  if (path === '-') {
+    const text = readStandardInput();
+    return () => readManifests(text, STANDARD_INPUT);
   }
+  if (!isFolder(path) && !path.endsWith('.jsonnet')) return () => readManifests(readText(path), path);
+  return (await import('./local-sources.ts')).pathSource(path, flags);
+}
+
+function inputOf(
+  parts: readonly Part[],
+  paths: readonly string[],
+  flags: InputFlags,
+  facts: Partial<Input> = {},
+): Input {
+  const sources = parts.filter((part) => typeof part !== 'function');
+  const named = [...paths, ...(flags.values ?? [])].filter((path) => path !== '-' && !path.includes('://'));
   return {
     ...targetOf(flags),
-    sources: parts.filter((part) => typeof part !== 'function'),
-    watch: [...paths, ...(flags.values ?? [])].filter((path) => path !== '-' && !path.includes('://')),
-    async render(renderer = renderSource) {
+    ...facts,
+    sources,
+    get watch() {
+      return [...named, ...sources.flatMap(pathsOf)];
+    },
+    async render(renderer = async (source) => (await import('../sources/render.ts')).renderSource(source)) {
       const manifests: Manifest[][] = [];
       for (const part of parts) manifests.push(typeof part === 'function' ? part() : await renderer(part));
       return manifests.flat();
     },
   };
+}
+
+/** Its folder, and what it reached that lies neither in nor above it. */
+function pathsOf({ directory, repository }: Source): string[] {
+  const isElsewhere = (path: string): boolean =>
+    !path.startsWith(`${directory}/`) && !`${directory}/`.startsWith(join(path, '/'));
+  return [directory, ...[...(repository.reached ?? [])].filter(isElsewhere)];
 }
 
 function isFolder(path: string): boolean {
@@ -105,9 +120,4 @@ function isFolder(path: string): boolean {
   } catch (error) {
     throw ioError(error, path);
   }
-}
-
-// Files and standard input load none of the renderers.
-async function renderSource(source: Source): Promise<Manifest[]> {
-  return (await import('../sources/render.ts')).renderSource(source);
 }

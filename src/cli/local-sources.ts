@@ -31,7 +31,7 @@ export function localSource(
   const commandLine = { values: flags.values ?? [], set: flags.set ?? [] };
   return {
     directory,
-    repository: { root },
+    repository: { root, reached: new Set() },
     options: { ...options, commandLine, allowEmpty: options.allowEmpty || flags['allow-empty'] },
     app: {
       name: name ?? app.name ?? '',

@@ -10,6 +10,8 @@ export interface Repository {
   readonly root: string;
   /** Where `root` lies in the Git repository, when Argo CD sent only that part. */
   readonly part?: string;
+  /** Collects the paths that renders asked for, for one who watches them. */
+  readonly reached?: Set<string>;
 }
 
 export function isInside(folder: string, path: string): boolean {
@@ -35,6 +37,7 @@ export function realPath(path: string): string {
 export function confine(repository: Repository, path: string, what: string): string {
   const real = isInside(repository.root, resolve(path)) && realPath(path);
   if (!real || !isInside(repository.root, real)) throw outside(repository, what);
+  repository.reached?.add(real);
   return real;
 }
 
