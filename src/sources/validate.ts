@@ -42,11 +42,16 @@ export function validate<Output>(
   locate?: (path: Path) => Location,
 ): Output {
   const result = v.safeParse(schema, input, {
-    abortEarly: true,
+    abortPipeEarly: true,
     message: ({ type, expected }) => `expected ${TYPE_NAMES[type] ?? expected}`,
   });
   if (result.success) return result.output;
-  const [{ path = [], expected, message }] = result.issues;
+  // A misspelled field is the reason why another is missing.
+  const {
+    path = [],
+    expected,
+    message,
+  } = result.issues.find((issue) => issue.expected === 'never') ?? result.issues[0];
   const keys = path.map(({ key }) => key) as Path;
   const field = formatPath(expected === 'never' ? keys.slice(0, -1) : keys);
   throw new UnflapError(code, [what, field, message].filter(Boolean).join(': '), locate?.(keys));
