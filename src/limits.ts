@@ -3,6 +3,8 @@ export const MEBIBYTE = 1024 * 1024;
 export const limits = {
   /** Of one file, of standard input, or of what a renderer prints. */
   inputBytes: 64 * MEBIBYTE,
+  /** Lines, commas, dashes and opening brackets in one stream. They bound its values, without parsing. */
+  separators: 4_000_000,
   /** Of one configuration. */
   configBytes: 64 * 1024,
   /** Lists and maps inside one another. */

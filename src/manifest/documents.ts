@@ -21,6 +21,7 @@ interface Stream {
 /** Splits a stream of YAML documents or JSON objects as Argo CD does, and reads each. Empty ones are left out. */
 export function readDocuments(text: string, file: string): Document[] {
   checkInputSize(text.length, file);
+  checkDensity(text, file);
   const stream: Stream = { text, budget: { bytes: limits.aliasBytes }, locate: locator(text, file) };
   const documents: Document[] = [];
   const offset = readJsonObjects(stream, documents);
@@ -31,6 +32,19 @@ export function readDocuments(text: string, file: string): Document[] {
   }
   readYamlDocuments(stream, offset, documents);
   return documents;
+}
+
+/** Tiny values take far more memory than text, so the size in bytes is no bound on the work. */
+function checkDensity(text: string, file: string): void {
+  if (text.length <= limits.separators) return;
+  let count = 0;
+  for (const separator of ['\n', ',', '- ', '[', '{']) {
+    for (let at = text.indexOf(separator); at !== -1; at = text.indexOf(separator, at + 1)) {
+      if (++count <= limits.separators) continue;
+      const limit = `${limits.separators / 1e6} million lines, commas, dashes and opening brackets`;
+      throw new UnflapError('limit', `more than the limit of ${limit}`, { file });
+    }
+  }
 }
 
 function locator(text: string, file: string): Stream['locate'] {

@@ -14,6 +14,10 @@ export interface AliasBudget {
 const COLON_IN_TEXT = /(?<![\s"'\]}]):(?=[,\]}])/g;
 const HIDDEN_COLON = '\ufdd0\ufdef';
 
+function costOf(content: unknown): number {
+  return 16 + (typeof content === 'string' ? content.length : 0);
+}
+
 interface Token {
   readonly value: Scalar | typeof MERGE;
   readonly isFloat: boolean;
@@ -26,15 +30,17 @@ interface Token {
  */
 export function loadExactly(text: string, start: Location, budget: AliasBudget): Value {
   const tokens = new Map<string, Token>();
+  const bytesBefore = budget.bytes;
   const root = load(text.replace(COLON_IN_TEXT, HIDDEN_COLON), start, (state) => {
-    const value = typeof state.result === 'string' ? state.result.replaceAll(HIDDEN_COLON, ':') : state.result;
-    if ((typeof value === 'object' && value !== null) || (typeof value === 'symbol' && value !== MERGE)) return;
+    const { result } = state;
+    if (typeof result === 'symbol' && result !== MERGE) return;
+    // What is written out is credited here, so only what aliases add is charged in the end.
+    if (state.kind !== null || result === null) budget.bytes += costOf(result);
+    if (typeof result === 'object' && result !== null) return;
+    const value = typeof result === 'string' ? result.replaceAll(HIDDEN_COLON, ':') : result;
     state.result = Symbol(tokens.size);
     tokens.set(String(state.result), { value, isFloat: state.tag === FLOAT_TAG, line: state.line });
   });
-  // Without aliases a document costs at most this, so only what they add is charged.
-  const bytesBefore = budget.bytes;
-  budget.bytes += 16 * text.length;
   let line = 0;
 
   function fail(code: ErrorCode, reason: string): never {
@@ -42,8 +48,13 @@ export function loadExactly(text: string, start: Location, budget: AliasBudget):
   }
 
   function charge(content?: unknown): void {
-    budget.bytes -= 16 + (typeof content === 'string' ? content.length : 0);
+    budget.bytes -= costOf(content);
     if (budget.bytes < 0) fail('limit', `aliases expand past the limit of ${limits.aliasBytes / MEBIBYTE} MiB`);
+  }
+
+  function enter(depth: number): void {
+    if (depth > limits.depth) throw tooDeep(start);
+    charge();
   }
 
   function tokenOf(node: unknown): Token {
@@ -60,17 +71,15 @@ export function loadExactly(text: string, start: Location, budget: AliasBudget):
       const { value } = tokenOf(node);
       return value === MERGE ? '<<' : typeof value === 'number' ? afterJson(value) : value;
     }
-    charge();
-    if (depth > limits.depth) throw tooDeep(start);
-    if (Array.isArray(node)) return node.map((item) => build(item, depth + 1));
-    return isFields(node) ? fill({}, node, depth) : null;
+    if (isFields(node)) return fill({}, node, depth);
+    enter(depth);
+    return Array.isArray(node) ? node.map((item) => build(item, depth + 1)) : null;
   }
 
   // A merge overwrites the keys before it, and the first of several maps wins.
   function fill(fields: Fields, node: unknown, depth: number): Fields {
     if (!isFields(node)) fail('syntax', '"<<" takes a map or a list of maps');
-    if (depth > limits.depth) throw tooDeep(start);
-    charge();
+    enter(depth);
     for (const [token, child] of Object.entries(node)) {
       const { value: key, isFloat } = tokenOf(token);
       if (key === null) fail('syntax', 'a key is null; quote it');

@@ -91,6 +91,7 @@ describe('bad input', () => {
     [`${json('a')}\n${json('b')}\n${json('c').slice(0, -1)}`, 'a.yaml:3: not a complete JSON object'],
     [`${head}data: ${'['.repeat(100_000)}`, 'nested deeper than the limit of 200'],
     [`{"a":${'['.repeat(100_000)}`, 'nested deeper than the limit of 200'],
+    [`${head}data: [${'{},'.repeat(2_100_000)}]`, 'a.yaml: more than the limit of 4 million'],
     [`${head}data: &self [*self]`, 'nested deeper than the limit of 200'],
     [
       `${head}a0: &a0 [x, x]\n${levels(40, (n) => `a${n}: &a${n} [*a${n - 1}, *a${n - 1}]`)}`,
