@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { Desired } from '../diff/diff.ts';
-import { whySkipped } from '../diff/diff.ts';
+import { type Desired, whySkipped } from '../diff/diff.ts';
 import { messageOf, UnflapError } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { identify } from '../manifest/identity.ts';

@@ -12,7 +12,7 @@ export const CONFIG_FILE = '.unflap.yaml';
 export type AppDirectory = Pick<Source, 'directory' | 'repository'>;
 
 /** One configuration, and the CRDs that it names. */
-export interface Layer {
+interface Layer {
   readonly text: string;
   readonly config: Config;
   readonly crdPaths: readonly CrdPath[];
@@ -63,7 +63,8 @@ function appFile(app: AppDirectory, appCount: number): Unparsed[] {
   const name = shownPath(path);
   const real = confine(app.repository, path, name);
   if (!statOf(real)) return [];
-  if (appCount > 1) throw new UnflapError('usage', `${name} is for one directory alone; give that one by itself`);
+  if (appCount > 1)
+    throw new UnflapError('usage', `${name} is for one directory alone; give directories without files beside them`);
   return [fromApp(name, readText(real, name), app)];
 }
 

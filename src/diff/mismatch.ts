@@ -5,7 +5,7 @@ import type { Schema } from '../schema/model.ts';
 import { childSchema, isMerged } from './pairing.ts';
 
 /** One place in one form of an object. */
-export interface Spot {
+interface Spot {
   readonly object: KubeObject;
   readonly path: Path;
 }

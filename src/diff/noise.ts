@@ -8,7 +8,7 @@ import { counterparts, holderSchema } from './pairing.ts';
 import { isEmpty } from './predict.ts';
 import { isDefaulted } from './server-defaults.ts';
 
-export interface Noise extends Mismatch {
+interface Noise extends Mismatch {
   readonly change: Change;
   /** The rule dropped a field that is still in last-applied, so the next sync would delete its live value. */
   readonly isAtRisk: boolean;

@@ -7,7 +7,7 @@ import { childSchema, isMerged, pairItems } from './pairing.ts';
 import { isDefaulted } from './server-defaults.ts';
 
 /** One place in an object, in its three forms. */
-export interface Sides {
+interface Sides {
   readonly desired: Value | undefined;
   readonly live: Value | undefined;
   /** As the last sync applied it. */
@@ -15,7 +15,7 @@ export interface Sides {
   readonly schema: Schema | undefined;
 }
 
-export interface Mode {
+interface Mode {
   /** Argo CD's typed pass runs on this object. */
   readonly isTyped: boolean;
   /** Inside a built-in list that a sync replaces whole, with what others added to its items. */
