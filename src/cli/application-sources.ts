@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type ApplicationSource, readApplications } from '../application/read.ts';
+import { readApplications } from '../application/read.ts';
 import type { Fields } from '../manifest/value.ts';
 import { readParameters } from '../plugin/parameters.ts';
 import { environmentMatching } from '../sources/program.ts';
@@ -16,13 +16,14 @@ export async function readSources(
   flags: InputFlags,
 ): Promise<{ source: Source; spec: Fields; config?: string }[]> {
   const root = flags.repo === undefined ? findRoot(file) : realPath(resolve(flags.repo));
-  return Promise.all(
-    readApplications(file, root).map(async (entry) => {
-      const { options, config } = readParameters(entry.parameters);
-      const app = { ...entry, revision: await revisionOf(entry, root) };
-      return { source: localSource(root, app, options, flags), spec: entry.spec, config };
-    }),
-  );
+  const entries = readApplications(file, root);
+  const asksForCommit = entries.some(({ parameters }) => JSON.stringify(parameters).includes('ARGOCD_APP_REVISION'));
+  const commit = asksForCommit && findCheckout(root) ? await commitOf(root) : undefined;
+  return entries.map((entry) => {
+    const { options, config } = readParameters(entry.parameters);
+    const app = { ...entry, revision: commit ?? entry.targetRevision };
+    return { source: localSource(root, app, options, flags), spec: entry.spec, config };
+  });
 }
 
 /** An Application lies beside its source or in a repository of its own, so the first place that has its paths counts. */
@@ -34,9 +35,7 @@ function findRoot(file: string): string {
   return roots.find(hasPaths) ?? here;
 }
 
-/** The checkout's commit, if a parameter asks for it. */
-async function revisionOf({ parameters, targetRevision }: ApplicationSource, root: string): Promise<string> {
-  if (!JSON.stringify(parameters).includes('ARGOCD_APP_REVISION') || !findCheckout(root)) return targetRevision;
+async function commitOf(root: string): Promise<string> {
   const settings = { cwd: root, env: environmentMatching(/^HOME$/) };
   return (await withWorkspace((workspace) => workspace.run('git', ['rev-parse', 'HEAD'], settings))).trim();
 }

@@ -48,5 +48,6 @@ function repositoryOf(directory: string, appPath: string): Repository {
   const copy = /^.*?\/_cmp_server\/[^/]+/.exec(directory)?.[0];
   let root = directory;
   for (; root !== copy && basename(root) === steps.at(-1); root = dirname(root)) steps.pop();
-  return { root: copy ?? root, part: steps.join('/') };
+  // Where the names do not lead up to the copy, the app's path is a link, and says nothing.
+  return copy && root !== copy ? { root: copy } : { root, part: steps.join('/') };
 }

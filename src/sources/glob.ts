@@ -6,21 +6,29 @@ import { UnflapError } from '../errors.ts';
  */
 export function globToRegExp(pattern: string, { crossesFolders = false } = {}): RegExp {
   const any = crossesFolders ? '.' : '[^/]';
+  const invalid = (): UnflapError =>
+    new UnflapError('parameter', `${JSON.stringify(pattern)} is not a valid glob pattern`);
   let depth = 0;
-  const source = pattern.replace(/\\(.)|\[([!^]?)((?:\\.|[^\]\\])+)\]|\*+|./gs, (token, escaped, negation, members) => {
-    if (members) return `[${negation && '^'}${members.replace(/\\?([^-])/gs, (_: string, one: string) => quote(one))}]`;
-    if (escaped) return quote(escaped);
-    if (token.startsWith('*')) return `${any}*`;
-    if (token === '?') return any;
-    if (token === '{') return ++depth ? '(?:' : '';
-    if (token === ',' && depth > 0) return '|';
-    if (token === '}' && depth > 0) return depth-- ? ')' : '';
-    return token === '[' ? '(' : quote(token);
-  });
+  const source = pattern.replace(
+    /\\(.)|\[([!^]?)((?:\\.|[^\]\\])+)\]|\*+|./gsu,
+    (token, escaped, negation, members) => {
+      if (members)
+        return `[${negation && '^'}${members.replace(/\\?([^-])/gsu, (_: string, one: string) => quote(one))}]`;
+      if (escaped) return quote(escaped);
+      if (token.startsWith('*')) return `${any}*`;
+      if (token === '?') return any;
+      if (token === '{' || (depth > 0 && (token === ',' || token === '}'))) {
+        depth += { '{': 1, ',': 0, '}': -1 }[token];
+        return { '{': '(?:', ',': '|', '}': ')' }[token];
+      }
+      if (token === '[') throw invalid();
+      return quote(token);
+    },
+  );
   try {
-    return new RegExp(`^${source}$`, 's');
+    return new RegExp(`^${source}$`, 'su');
   } catch {
-    throw new UnflapError('parameter', `${JSON.stringify(pattern)} is not a valid glob pattern`);
+    throw invalid();
   }
 }
 

@@ -17,6 +17,14 @@ const PREFIX = 'unflap-render-';
 const ABANDONED_AFTER_MS = 3_600_000;
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
+const open = new Set<Workspace>();
+
+/** Cleans up, and then lets the signal do what it would have done without us. */
+function onSignal(signal: NodeJS.Signals): void {
+  for (const workspace of open) workspace.close();
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+
 /** One render's scratch folder, programs and deadline. It costs nothing until it is used. */
 export class Workspace {
   readonly #started = Date.now();
@@ -61,20 +69,17 @@ export class Workspace {
     clearTimeout(timer);
     controller.abort('because the render was ended');
     remove(folder);
-    for (const signal of SIGNALS) process.off(signal, this.#onSignal);
+    open.delete(this);
+    if (open.size === 0) for (const signal of SIGNALS) process.off(signal, onSignal);
   }
-
-  readonly #onSignal = (signal: NodeJS.Signals): void => {
-    this.close();
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  };
 
   #open(): { folder: string; controller: AbortController } {
     if (this.#isClosed) throw new UnflapError('renderer', 'the render was ended');
     if (this.#opened) return this.#opened;
     const seconds = timeoutSeconds();
     const folder = makeFolder();
-    for (const signal of SIGNALS) process.on(signal, this.#onSignal);
+    if (open.size === 0) for (const signal of SIGNALS) process.on(signal, onSignal);
+    open.add(this);
     const controller = new AbortController();
     const timer = setTimeout(
       () => controller.abort(`after ${seconds} s, the limit that UNFLAP_TIMEOUT sets for a render`),

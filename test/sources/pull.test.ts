@@ -76,7 +76,7 @@ for (const helm of ['helm3', 'helm4'] as const) {
         expect(await versionsOf(dependent)).toEqual(['cache 1.0.0', 'shop 1.0.0']);
         for (const request of [pulling(url), dependent]) {
           await expect(objectsOf({ ...request, env: { ARGOCD_APP_PROJECT_NAME: 'guests' } })).rejects.toThrow(
-            /^cannot pull chart "cache" from .*(401|credential)/s,
+            /^cannot pull chart "cache" from .*(401|credential).*no credential for it in project "guests"/s,
           );
         }
       },

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { UnflapError } from '../../errors.ts';
 import { checkInputSize } from '../../manifest/text.ts';
@@ -46,16 +45,23 @@ export function readChartFolder(repository: Repository, chart: string): NamedFil
   return files;
 }
 
-/** A rule with "!" is passed over: to count a file that Helm hides costs a render, but to miss one hides a change. */
+/**
+ * Only plain rules count, where Go is sure to agree. To count a file that Helm hides costs a render, but to miss
+ * one would hide a change.
+ */
 function readHelmignore(repository: Repository, chart: string): (name: string, isFolder: boolean) => boolean {
   const path = confine(repository, join(chart, '.helmignore'), 'the target of the link ".helmignore"');
-  const lines = existsSync(path) ? readBytes(path).toString().split('\n') : [];
-  const rules = lines
-    .map((line) => line.trim())
-    .filter((line) => line && !/^#|!/.test(line))
+  const text = statOf(path)
+    ? readBytes(path)
+        .toString()
+        .replace(/^\uFEFF/, '')
+    : '';
+  const rules = text
+    .split('\n')
+    .flatMap((line) => /^[ \t]*([\w.*?/~@+-]+)[ \t\r]*$/.exec(line)?.[1] ?? [])
     .map((line) => {
       const pattern = line.replace(/\/$/, '');
-      const regExp = globToRegExp(pattern.replace(/^\//, '').replace(/[{}]/g, '\\$&'));
+      const regExp = globToRegExp(pattern.replace(/^\//, ''));
       return { regExp, foldersOnly: pattern !== line, wholePath: pattern.includes('/') };
     });
   return (name, isFolder) =>

@@ -19,14 +19,13 @@ export async function withDependencies(
   const unpacked = unpackedSubcharts(files);
   const locked = await lockVersions(dependencies, files);
   const wanted = locked.filter(({ name, repository }) => repository && !unpacked.includes(name));
-  // A chart under several aliases is needed once.
-  const distinct = new Map(wanted.map((dependency) => [JSON.stringify(dependency), dependency]));
-  const fetched = await Promise.all(
-    [...distinct.values()].map((dependency) =>
-      dependency.repository.startsWith('file://') ? readLocal(dependency, source) : pull(dependency, source, workspace),
-    ),
-  );
-  return [...files.filter((file) => !isPackedSubchart(file)), ...fetched.flat()];
+  const result = files.filter((file) => !isPackedSubchart(file));
+  // One by one, since Helm can take gigabytes to read an index. A chart under several aliases is needed once.
+  for (const dependency of new Map(wanted.map((one) => [JSON.stringify(one), one])).values()) {
+    if (!dependency.repository.startsWith('file://')) result.push(await pull(dependency, source, workspace));
+    else for (const file of await readLocal(dependency, source)) result.push(file);
+  }
+  return result;
 }
 
 async function lockVersions(
@@ -62,7 +61,7 @@ async function pull(
   { name, version, repository }: Dependency,
   source: Source,
   workspace: Workspace,
-): Promise<NamedFile[]> {
+): Promise<NamedFile> {
   const alias = /^(?:@|alias:)(.*)/.exec(repository)?.[1];
   const repoURL = alias === undefined ? repository : (await loadRemotes(source.app.project)).urlOf(alias);
   if (!repoURL) {
@@ -70,7 +69,7 @@ async function pull(
     throw new UnflapError('chart', `the dependency "${name}" is from the repository "${repository}", but ${reason}`);
   }
   const archive = await pullChart({ repoURL, name, version }, source, workspace);
-  return [{ ...archive, name: `charts/${archive.name}` }];
+  return { ...archive, name: `charts/${archive.name}` };
 }
 
 /** Helm's ranges are a superset of npm's. One that only Helm understands is taken as met. */

@@ -80,8 +80,9 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
     }),
     async template({ args = [], env, chart: standIn } = {}) {
       common ??= setUp();
+      const given = await common;
       place ??= chart.place();
-      const command = ['template', standIn ?? place, ...(await common), ...args];
+      const command = ['template', standIn ?? place, ...given, ...args];
       const settings = { cwd: source.directory, env: { ...networkEnvironment(), ...env } };
       return workspace.run('helm', command, settings).catch((error) => {
         throw withValueFileNames(error, values);

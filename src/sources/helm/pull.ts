@@ -1,4 +1,5 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf, UnflapError } from '../../errors.ts';
 import { listFolder, readBytes } from '../files.ts';
@@ -38,11 +39,16 @@ export async function pullChart(
   const pull = { repoURL, name, version, credential: remotes.credentialFor(url), passCredentials };
   const fetch = (): Promise<NamedFile> =>
     runPull(pull, workspace).catch((error) => {
-      throw new UnflapError('chart', `cannot pull ${what}: ${messageOf(error).replaceAll(repoURL, shownUrl(repoURL))}`);
+      const reason = messageOf(error).replace(/\/\/[^/\s]*@/g, '//');
+      const lacksLogin = !pull.credential?.username && /\b40[13]\b|credential/.test(reason);
+      const hint = lacksLogin
+        ? `\nUNFLAP_REMOTES_FILE has no credential for it in project "${source.app.project}"`
+        : '';
+      throw new UnflapError('chart', `cannot pull ${what}: ${reason}${hint}`);
     });
   if (!EXACT_VERSION.test(version)) return fetch();
   // The credential is part of the key, so a project finds only what it could have pulled itself.
-  const key = createHash('sha256').update(JSON.stringify(pull)).digest('hex');
+  const key = hashOf(pull);
   let content = readCached(cacheFolder(), key);
   if (!content) {
     ({ content } = await fetch());
@@ -58,7 +64,8 @@ async function runPull(
 ): Promise<NamedFile> {
   const { username, password = '', caFile, certFile, keyFile, insecure, plainHTTP } = credential ?? {};
   const isOci = repoURL.startsWith('oci:');
-  const folder = `pull-${randomUUID()}`;
+  // Charts from one repository share a home, and so one download of its index.
+  const folder = `helm-${hashOf([repoURL, credential])}`;
   const home = workspace.path(folder);
   const env = { ...networkEnvironment(), HOME: home, HELM_REGISTRY_CONFIG: join(home, 'registry/config.json') };
   const helm = (args: string[], input?: string): Promise<string> =>
@@ -77,5 +84,11 @@ async function runPull(
   }
   const archive = listFolder(home).find((entry) => entry.isFile());
   if (!archive) throw new UnflapError('chart', 'helm saved no archive');
-  return { name: archive.name, content: readBytes(join(home, archive.name)) };
+  const content = readBytes(join(home, archive.name));
+  rmSync(join(home, archive.name));
+  return { name: archive.name, content };
+}
+
+function hashOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

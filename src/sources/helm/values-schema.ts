@@ -17,7 +17,7 @@ export async function checkSchemaReferences(files: readonly NamedFile[], project
       const { readArchive } = await import('./archive.ts');
       await checkSchemaReferences(await readArchive(file, [SCHEMA, '.tgz']), project, depth + 1);
     }
-    if (!`/${file.name}`.endsWith(`/${SCHEMA}`)) continue;
+    if (file.name.replace(/^(?:charts\/[^/]+\/)*/, '') !== SCHEMA) continue;
     for (const reference of referencesIn(file)) {
       if (!/^https?:\/\//.test(reference)) {
         const reason = `refers to ${JSON.stringify(reference)}, which Helm would read from outside the repository`;

@@ -12,11 +12,14 @@ import type { Workspace } from '../workspace.ts';
 import type { Chart } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';
 
-export interface Context {
+interface Context {
   readonly source: Source;
   readonly chart: Chart;
   readonly workspace: Workspace;
 }
+
+/** Standard input can be read only once, and a source may be rendered again. */
+let piped: string | undefined;
 
 /** The values, weakest first. They are read here and not by Helm, so what was checked is what it gets. */
 export async function readValues(context: Context): Promise<NamedFile[]> {
@@ -34,8 +37,10 @@ export async function readValues(context: Context): Promise<NamedFile[]> {
   add('parameter "values"', values);
   for (const path of commandLine?.values ?? []) {
     if (hasScheme(path)) files.push(await downloadFile(path, 'value file', context));
-    else if (path === '-') add(STANDARD_INPUT, readStandardInput());
-    else add(path, readText(path));
+    else if (path === '-') {
+      piped ??= readStandardInput();
+      add(STANDARD_INPUT, piped);
+    } else add(path, readText(path));
   }
   return files;
 }
@@ -53,10 +58,8 @@ export async function readFileParameters(context: Context): Promise<NamedFile[]>
 }
 
 function missing(what: string, entry: string): UnflapError {
-  return new UnflapError(
-    'io',
-    `${what} ${JSON.stringify(entry)} ${isGlob(entry) ? 'matches no file' : 'does not exist'}`,
-  );
+  const problem = isGlob(entry) ? 'matches no file' : 'does not exist';
+  return new UnflapError('io', `${what} ${JSON.stringify(entry)} ${problem}`);
 }
 
 function expand(entry: string, { app, options }: Source): string {
@@ -79,9 +82,8 @@ function expandGlobs(valueFiles: readonly string[], source: Source): string[] {
   const listed = new Set(entries.map(keyOf));
   const expanded = entries.flatMap((entry) => {
     if (!isLocal(entry) || !isGlob(entry)) return [entry];
-    const matches = matchGlob(source.repository, locate(source, entry), `value file ${JSON.stringify(entry)}`).filter(
-      (path) => statOf(path)?.isFile(),
-    );
+    const found = matchGlob(source.repository, locate(source, entry), `value file ${JSON.stringify(entry)}`);
+    const matches = found.filter((path) => statOf(path)?.isFile());
     if (matches.length === 0) return [entry];
     return matches.filter((path) => !listed.has(path)).map((path) => `./${relative(source.directory, path)}`);
   });
