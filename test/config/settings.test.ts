@@ -1,9 +1,9 @@
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { loadSettings } from '../../src/config/settings.ts';
 import { objectsIn } from '../support/cases.ts';
-import { cliPath, folderWith, jsonLines, outputOf, run, unflap } from '../support/run.ts';
+import { folderWith, jsonLines, outputOf, unflap } from '../support/run.ts';
 import { deployment, normalizeWith, widget, widgetCrd } from './support.ts';
 
 const EMPTY_ENV = 'env: [{name: A, value: ""}]';
@@ -97,21 +97,22 @@ describe('where the configuration comes from', () => {
     });
   });
 
-  it('loads no validator and no second parser for a file without one', async () => {
-    const hook = `import { appendFileSync } from 'node:fs';
-      export function load(url, context, next) { appendFileSync('loaded', url + '\\n'); return next(url, context); }`;
-    const register = "import { register } from 'node:module'; register('./hook.mjs', import.meta.url);";
-    const loadedBy = async (...args: string[]) => {
-      const cwd = folderWith({ 'hook.mjs': hook, 'register.mjs': register, 'web.yaml': web, 'c.yaml': 'enable: []' });
-      await outputOf(
-        run(process.execPath, ['--import', './register.mjs', cliPath, 'render', 'web.yaml', ...args], { cwd }),
-      );
-      const files = readFileSync(join(cwd, 'loaded'), 'utf8').match(/^file:.*/gm) ?? [];
-      const texts = files.map((url) => url + readFileSync(new URL(url), 'utf8'));
-      return ['yaml', 'valibot'].filter((name) => texts.some((text) => text.includes(`node_modules/${name}/`)));
-    };
-    expect(await loadedBy()).toEqual([]);
-    expect(await loadedBy('--config', 'c.yaml')).toEqual(['yaml', 'valibot']);
+  it('loads no validator and no second parser without one', async () => {
+    const loaded: string[] = [];
+    vi.resetModules();
+    for (const name of ['yaml', 'valibot']) {
+      vi.doMock(name, (original) => {
+        loaded.push(name);
+        return original();
+      });
+    }
+    const fresh = await import('../../src/config/settings.ts');
+    const root = folderWith();
+    const sources = [{ directory: root, repository: { root } }];
+    await (await fresh.loadSettings({ sources }, { disable: ['nulls'] })).normalize([]);
+    expect(loaded).toEqual([]);
+    await fresh.loadSettings({ sources, config: 'enable: []' });
+    expect(loaded.sort()).toEqual(['valibot', 'yaml']);
   });
 
   it('has a fingerprint that follows content, and not the work directory', async () => {
