@@ -1,6 +1,9 @@
 import { UnflapError } from '../../errors.ts';
+import type { Manifest } from '../../manifest/value.ts';
 import { writeObjects } from '../../manifest/write.ts';
+import { mayRemember, sidecarMemory } from '../../memory/settings.ts';
 import { readRequest } from '../../plugin/environment.ts';
+import { kindOf } from '../../sources/kind.ts';
 import { renderSource } from '../../sources/render.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { settingsFor } from '../settings.ts';
@@ -13,12 +16,23 @@ export const command: Command = defineCommand({
     if (operands.length > 0) throw new UnflapError('usage', 'generate takes no path; it renders the working directory');
     const { source, config } = await readRequest(process.cwd(), process.env);
     const settings = await settingsFor({}, { sources: [source], config, kubeVersion: source.kubeVersion });
-    const { manifests } = await settings.normalize(await renderSource(source));
+
+    async function finish(rendered: readonly Manifest[]): Promise<string> {
+      const objects = (await settings.normalize(rendered)).manifests.map(({ object }) => object);
+      return writeObjects(objects, 'json');
+    }
+
+    if (kindOf(source) !== 'helm' || !mayRemember(source.app, process.env)) {
+      return { output: await finish(await renderSource(source)) };
+    }
+    const { withHelm } = await import('../../sources/helm/prepare.ts');
+    const { remember } = await import('../../memory/remember.ts');
+    const finisher = {
+      finish,
+      key: JSON.stringify([settings.fingerprint, source.kubeVersion, source.options.allowEmpty]),
+    };
     return {
-      output: writeObjects(
-        manifests.map(({ object }) => object),
-        'json',
-      ),
+      output: await withHelm(source, (helm) => remember(helm, source.app, sidecarMemory(process.env), finisher)),
     };
   },
 });

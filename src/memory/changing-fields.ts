@@ -1,0 +1,37 @@
+import type { Location } from '../errors.ts';
+import { identify, type ObjectId } from '../manifest/identity.ts';
+import type { Path } from '../manifest/path.ts';
+import type { HelmRender } from '../sources/helm/prepare.ts';
+import { findSpots, formatField, type Spot } from './compare/spots.ts';
+import { settle } from './lookups/settle.ts';
+import { mayVary, mirrorOf, type Sample, takeSample } from './sample.ts';
+import { surveyChart } from './survey.ts';
+
+export interface ChangingField {
+  readonly object: ObjectId;
+  readonly origin: Location;
+  readonly path: Path;
+  /** Whether the chart's lookups keep it when the inputs change. */
+  readonly survives: boolean;
+}
+
+/** The fields that differ between plain renders of a chart. It touches no store. */
+export async function changingFields(helm: HelmRender): Promise<ChangingField[]> {
+  const survey = await surveyChart(helm);
+  if (!mayVary(survey)) return [];
+  const sample = await takeSample(helm, survey);
+  const isAnswered = survey.hazards.lookup && sample.spots.length > 0;
+  const regenerated = new Set((isAnswered ? await spotsDespiteLookups(helm, sample) : sample.spots).map(formatField));
+  return sample.spots.map((spot) => ({
+    object: identify(spot.manifest.object),
+    origin: spot.manifest.origin,
+    path: spot.path,
+    survives: !regenerated.has(formatField(spot)),
+  }));
+}
+
+async function spotsDespiteLookups(helm: HelmRender, sample: Sample): Promise<Spot[]> {
+  const first = await settle(helm, sample, []);
+  const second = await settle(helm, mirrorOf(sample), first.added);
+  return findSpots(first.manifests, second.manifests);
+}

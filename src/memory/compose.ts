@@ -1,0 +1,66 @@
+import type { Manifest, Value } from '../manifest/value.ts';
+import type { HelmRender } from '../sources/helm/prepare.ts';
+import { carryOver } from './carry-over.ts';
+import { generatedCertificates } from './certificates.ts';
+import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';
+import { groupBy } from './compare/text.ts';
+import type { Hazards } from './hazards.ts';
+import type { Settled } from './lookups/settle.ts';
+import type { Certificate, Entry } from './record.ts';
+import { type Comparison, mirrorOf, type Sample } from './sample.ts';
+import { generatedFieldFinder, type Snapshot } from './snapshot.ts';
+
+/** What is remembered of an identity, as far as a new render needs it. */
+export interface Past {
+  readonly values: readonly Entry[];
+  /** The last render of the same inputs, or else the last render of all. */
+  readonly snapshot: Snapshot;
+  readonly hasSameInputs: boolean;
+}
+
+export interface Composition {
+  readonly snapshot: Snapshot;
+  readonly certificates: Certificate[];
+  /** New values for lookups to find from now on. */
+  readonly added: readonly Entry[];
+  /** The fields whose values could not be kept. With any, the render must fail. */
+  readonly lost: readonly string[];
+}
+
+/** The sample, with each generated value that the past has a claim to. */
+export async function compose(helm: HelmRender, hazards: Hazards, sample: Sample, past: Past): Promise<Composition> {
+  // A chart can learn to look up a value that its last version only generated.
+  const findEarlier = generatedFieldFinder(sample.manifests, past.snapshot);
+  const hints = new Map(sample.spots.map((spot) => [formatField(spot), findEarlier(spot)?.value]));
+  const hint = (spot: Spot): Value | undefined => hints.get(formatField(spot));
+
+  async function answerLookups(plain: Comparison, values: readonly Entry[]): Promise<Settled> {
+    if (!hazards.lookup || plain.spots.length === 0) return { manifests: plain.manifests, added: [], lost: [] };
+    return (await import('./lookups/settle.ts')).settle(helm, plain, values, hint);
+  }
+
+  const { manifests, added, lost } = await answerLookups(sample, past.values);
+  if (!past.hasSameInputs) return { ...describe(manifests, sample), added, lost: lost.map(formatField) };
+
+  // What a second render with the same lookups does not repeat has to come from the last one.
+  const again = await answerLookups(mirrorOf(sample), [...past.values, ...added]);
+  const settled = { manifests, spots: findSpots(manifests, again.manifests) };
+  const carried = carryOver(sample, settled, past.snapshot, hazards);
+  return { ...describe(carried.manifests, sample), added, lost: [...lost, ...carried.lost].map(formatField) };
+}
+
+function describe(manifests: readonly Manifest[], sample: Sample): Pick<Composition, 'snapshot' | 'certificates'> {
+  const find = fieldFinder(sample.manifests, manifests);
+  const fields = sample.spots.flatMap((spot) => {
+    const field = find(spot);
+    return field ? [{ ...field, twin: spot.twin }] : [];
+  });
+  const byManifest = groupBy(fields, ({ manifest }) => manifest);
+  return {
+    snapshot: manifests.map((manifest) => ({
+      ...manifest,
+      generated: byManifest.get(manifest)?.map(({ path }) => path) ?? [],
+    })),
+    certificates: fields.flatMap((field) => generatedCertificates(formatField(field), field.value, field.twin)),
+  };
+}

@@ -1,0 +1,52 @@
+import { messageOf, UnflapError } from '../../errors.ts';
+import type { KubernetesClient } from '../../kubernetes/client.ts';
+import { listAt, stringAt } from '../../manifest/path.ts';
+import type { Key, Store } from './store.ts';
+
+const FOLDER_LABEL = 'unflap/folder';
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+
+/** One Secret for each key. The API server's create and resourceVersion checks decide races. */
+export function secretStore(client: KubernetesClient, namespace: string): Store {
+  const secrets = `/api/v1/namespaces/${encodeURIComponent(namespace)}/secrets`;
+  const nameOf = ({ folder, name }: Key): string => `${folder}.${name}`;
+  const pathOf = (key: Key): string => `${secrets}/${nameOf(key)}`;
+  const request: KubernetesClient['request'] = (...args) =>
+    client.request(...args).catch((error) => {
+      throw new UnflapError('state', `cannot use the state in namespace ${namespace}: ${messageOf(error)}`);
+    });
+
+  return {
+    locate: (key) => `Secret ${namespace}/${nameOf(key)}`,
+
+    async read(key) {
+      const { status, body } = await request('GET', pathOf(key), { tolerate: [404] });
+      if (status === 404) return undefined;
+      const bytes = Buffer.from(stringAt(body, ['data', 'state']) ?? '', 'base64');
+      return { bytes, version: stringAt(body, ['metadata', 'resourceVersion']) ?? '' };
+    },
+
+    async write(key, bytes, resourceVersion) {
+      const labels = { 'app.kubernetes.io/managed-by': 'unflap', [FOLDER_LABEL]: key.folder };
+      const metadata = { name: nameOf(key), labels, ...(resourceVersion && { resourceVersion }) };
+      const body = { metadata, type: 'unflap/state', data: { state: bytes.toString('base64') } };
+      const { status } = resourceVersion
+        ? await request('PUT', pathOf(key), { body, tolerate: [404, 409] })
+        : await request('POST', secrets, { body, tolerate: [409] });
+      return status < 300;
+    },
+
+    async remove(key) {
+      await request('DELETE', pathOf(key), { tolerate: [404] });
+    },
+
+    async list(folder) {
+      const selector = encodeURIComponent(`${FOLDER_LABEL}=${folder}`);
+      const { body } = await request('GET', `${secrets}?labelSelector=${selector}`, { accept: METADATA_ONLY });
+      return listAt(body, ['items']).map((item) => ({
+        name: (stringAt(item, ['metadata', 'name']) ?? '').slice(folder.length + 1),
+        createdAt: Date.parse(stringAt(item, ['metadata', 'creationTimestamp']) ?? ''),
+      }));
+    },
+  };
+}

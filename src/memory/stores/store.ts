@@ -1,0 +1,21 @@
+/** Both parts are lower-case letters, digits and dashes. */
+export interface Key {
+  readonly folder: string;
+  readonly name: string;
+}
+
+export interface Stored {
+  readonly bytes: Buffer;
+  readonly version: string;
+}
+
+/** Bytes by key, with the one guarantee that racing replicas need: of two writes over one version, one fails. */
+export interface Store {
+  /** For people: where the bytes of a key are. */
+  locate(key: Key): string;
+  read(key: Key): Promise<Stored | undefined>;
+  /** False if the key is no longer at `version`. With no version, it must not exist. */
+  write(key: Key, bytes: Buffer, version?: string): Promise<boolean>;
+  remove(key: Key): Promise<void>;
+  list(folder: string): Promise<{ name: string; createdAt: number }[]>;
+}
