@@ -92,6 +92,7 @@ const waysOut: Record<string, Way> = {
 
   'a base': kustomization({ resources: [OTHER] }),
   'a base in capitals': kustomization({ REſOURCES: [OTHER] }),
+  'a base in base64': kustomization({}, { 'kustomization.yaml': `resources: [!!binary ${btoa(OTHER)}]` }),
   'a base of a base': kustomization({ bases: ['sub'] }, { 'sub/kustomization.yml': `resources: [../${OTHER}]` }),
   'a linked base': { ...kustomization({ resources: ['link'] }), links: { 'app/link': OTHER } },
   'a base by file URL': kustomization({ resources: ['git::FILE:///other'] }),
@@ -119,6 +120,10 @@ const waysOut: Record<string, Way> = {
   "an inline plugin's file": anyFile(
     kustomization({ transformers: [builtin('PatchTransformer', { path: `${OTHER}/secret.yaml` })] }),
   ),
+  'a plugin that hides its path behind a merge': {
+    ...anyFile(kustomization({ transformers: [`{apiVersion: builtin, path: ${OTHER}/secret.yaml, <<: {path: a}}`] })),
+    message: 'if it has a "<<" key',
+  },
   'a plugin that a patch configures': {
     ...anyFile(kustomization({ generators: ['sub'] }, { 'sub/kustomization.yaml': 'patches: []' })),
     message: 'cannot be checked if it has "patches"',

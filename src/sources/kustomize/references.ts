@@ -103,6 +103,10 @@ export class References {
   }
 
   #followPlugins(text: string, place: Place): void {
+    // Kustomize reads these with another YAML library than a kustomization, one that merges in another order.
+    if (this.#dependsOnUs && /<<(?![- ]*['"]?\w)|[!:]merge/.test(text)) {
+      throw refusal('a generator or transformer cannot be checked if it has a "<<" key', place);
+    }
     const configs: Value[] = readDocuments(text, place.file).map(({ value }) => value);
     for (const config of configs) {
       configs.push(...(Array.isArray(config) ? config : valuesAt(config, 'items')));
@@ -139,9 +143,14 @@ export class References {
     );
   }
 
-  /** A patch could give a plugin a path that is written nowhere. By default Kustomize itself would refuse that path. */
+  /** By default Kustomize itself refuses any path in a plugin that we would. */
+  get #dependsOnUs(): boolean {
+    return this.freedoms.helm || this.freedoms.anyFile || this.remotes.hasAllowList;
+  }
+
+  /** A patch could give a plugin a path that is written nowhere. */
   #refuseComputedPlugins(kustomization: Value, place: Place): void {
-    if (!(this.freedoms.helm || this.freedoms.anyFile || this.remotes.hasAllowList) || !isFields(kustomization)) return;
+    if (!this.#dependsOnUs || !isFields(kustomization)) return;
     const field = Object.keys(kustomization).find(
       (key) => !['apiVersion', 'kind', 'metadata', 'resources'].includes(key),
     );
@@ -155,5 +164,5 @@ export function refusal(reason: string, { file }: Place): UnflapError {
 }
 
 function isInline(entry: string): boolean {
-  return /:\s|^\s*[{[]/.test(entry);
+  return /:\s|\{/.test(entry);
 }
