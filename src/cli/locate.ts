@@ -3,6 +3,7 @@ import { isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument } f
 import type { Location } from '../errors.ts';
 import { readText } from '../files.ts';
 import type { SourceField } from '../findings/subject.ts';
+import { MEBIBYTE } from '../limits.ts';
 import type { Path } from '../manifest/path.ts';
 
 interface Parsed {
@@ -11,10 +12,14 @@ interface Parsed {
   readonly lines: LineCounter;
 }
 
+/** Parsing for positions is slow. Past this much text, a finding has the line of its object. */
+const MOST_BYTES_PARSED = MEBIBYTE / 2;
+
 /** Finds fields in the files that their objects were read from. Only documents that are asked about are parsed. */
 export function fieldLocator(): (origin: Location, path: Path) => SourceField | undefined {
   const files = new Map<string, string[]>();
   let last: Parsed | undefined;
+  let bytesLeft = MOST_BYTES_PARSED;
 
   return (origin, path) => {
     const { file, line } = origin;
@@ -22,7 +27,12 @@ export function fieldLocator(): (origin: Location, path: Path) => SourceField | 
     // Standard input and pipes cannot be read again.
     if (!files.has(file))
       files.set(file, statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file).split('\n') : []);
-    if (last?.origin !== origin) last = parse(documentAt(files.get(file) ?? [], line), origin);
+    if (last?.origin !== origin) {
+      const text = documentAt(files.get(file) ?? [], line);
+      const fits = text.length <= bytesLeft;
+      if (fits) bytesLeft -= text.length;
+      last = parse(fits ? text : '', origin);
+    }
     return find(last, path, line);
   };
 }

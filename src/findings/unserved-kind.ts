@@ -3,10 +3,10 @@ import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { toYaml } from '../manifest/write.ts';
 import { SYNC_OPTIONS, syncOptionsOf } from '../rules/last-applied.ts';
 import { existsIn } from '../schema/model.ts';
-import { builtInKind, builtInKindNames, OLDEST_KUBERNETES } from '../schema/table.ts';
+import { builtInKindNames, OLDEST_KUBERNETES } from '../schema/table.ts';
 import { nearestName } from '../suggest.ts';
 import type { Diagnosis, Remedy } from './diagnosis.ts';
-import type { Cluster, Subject } from './subject.ts';
+import type { Application, Cluster, Subject } from './subject.ts';
 import { hasSyncOption } from './support/application.ts';
 import { annotate } from './support/remedies.ts';
 import { isInBuiltInGroup, isListed } from './support/served.ts';
@@ -29,6 +29,13 @@ export const unservedKind: Diagnosis = {
   },
 };
 
+const builtInKindsServed = cached((application: Application) => {
+  const { catalog } = application.normalized;
+  return builtInKindNames()
+    .map((name) => ({ apiVersion: name.replace(/\/\w+$/, ''), kind: name.replace(/.*\//, '') }))
+    .filter((type) => isListed(application, type) ?? existsIn(catalog.kindOf(type), catalog.kubeMinor));
+});
+
 function forBuiltIn({ object, kind, application }: Subject): Remedy | undefined {
   const { kubeMinor, isClusterNewer } = application.normalized.catalog;
   const isKnown = kind.source === 'built-in';
@@ -36,12 +43,7 @@ function forBuiltIn({ object, kind, application }: Subject): Remedy | undefined 
   const isInTable = isKnown ? existsIn(kind, kubeMinor) : isClusterNewer || kubeMinor === OLDEST_KUBERNETES;
   if (isListed(application, object) ?? isInTable) return undefined;
 
-  const served = builtInKindNames()
-    .map((name) => ({ apiVersion: name.replace(/\/\w+$/, ''), kind: name.replace(/.*\//, '') }))
-    .filter((other) => {
-      const schema = builtInKind(other.apiVersion, other.kind, kubeMinor);
-      return isListed(application, other) ?? (schema && existsIn(schema, kubeMinor));
-    });
+  const served = builtInKindsServed(application);
   const nearest = nearestName(
     object.kind,
     served.map((other) => other.kind),

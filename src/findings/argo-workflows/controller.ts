@@ -45,6 +45,8 @@ export const controllersIn: (cluster: Cluster) => Controller[] = cached((cluster
   WORKLOADS.flatMap((kind) => cluster.ofKind(kind)).flatMap((subject) => controllerOf(subject) ?? []),
 );
 
+/** A name, a tag and a digest. */
+const LONGEST_IMAGE = 600;
 const WORKLOADS = ['Deployment.apps', 'StatefulSet.apps'];
 const PROGRAM = /(?:^|\/)(?:argo(?:proj)?-)?workflow-controller(?:$|[:@])/;
 
@@ -56,7 +58,7 @@ function readController(subject: Subject, { path, value: container }: Match): Co
   const flag = (name: string): string | undefined =>
     flagIn(words, name) ?? variables.get(`ARGO_${name.toUpperCase().replaceAll('-', '_')}`);
 
-  const image = stringAt(container, ['image']) ?? '';
+  const image = stringAt(container, ['image'])?.slice(0, LONGEST_IMAGE) ?? '';
   const namespace = flag('namespace') ?? subject.namespace;
   const configMapName = flag('configmap') ?? 'workflow-controller-configmap';
   const configMap = subject.cluster.named('ConfigMap', namespace, configMapName).at(-1);

@@ -10,7 +10,7 @@ export const publicExecutorImage: Diagnosis = {
   name: 'public-executor-image',
   ofObject(subject) {
     const controller = controllerOf(subject);
-    const registry = controller && /^([^/]*[.:][^/]*|localhost)\//.exec(controller.image.slice(0, 255))?.[1];
+    const registry = controller && /^([^/]*[.:][^/]*|localhost)\//.exec(controller.image)?.[1];
     if (!registry || PUBLIC_REGISTRIES.includes(registry)) return undefined;
     const executor = controller.flag('executor-image') || configuredExecutor(controller) || 'quay.io/argoproj/argoexec';
     if (!PUBLIC_EXECUTOR.test(executor)) return undefined;
