@@ -1,11 +1,11 @@
 import { pathOf } from '../schema/walk.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
+import { isEnv, isPorts, keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
 
 export const duplicateItem: Diagnosis = {
   name: 'duplicate-item',
   ofField(node, subject) {
-    if (!node.schema?.keys || node.key === 'env' || node.key === 'ports') return undefined;
+    if (!node.schema?.keys || isEnv(node) || isPorts(node)) return undefined;
     return repeatsIn(node).map((repeat) => ({
       path: [...pathOf(node), repeat.index],
       severity: 'error',

@@ -1,17 +1,17 @@
 import { pathOf } from '../schema/walk.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { usesServerSideApply } from './support/application.ts';
-import { keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
+import { isPorts, keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
 
 export const duplicatePort: Diagnosis = {
   name: 'duplicate-port',
   ofField(node, subject) {
-    if (node.key !== 'ports' || !node.schema?.keys) return undefined;
+    if (!isPorts(node)) return undefined;
     const sameNumber = repeatsIn(node);
-    const sameName = subject.kind.source === 'built-in' ? repeatsIn(node, ['name']) : [];
+    const sameName = repeatsIn(node, ['name']);
     const repeats = new Map([...sameNumber, ...sameName].map((repeat) => [repeat.index, repeat]));
     // The server only warns of a container's port that is there twice.
-    const isTolerated = node.schema.items?.name === 'ContainerPort' && sameName.length === 0;
+    const isTolerated = node.schema?.items?.name === 'ContainerPort' && sameName.length === 0;
     return [...repeats.values()].map((repeat) => ({
       path: [...pathOf(node), repeat.index],
       severity: isTolerated && !usesServerSideApply(subject) ? 'warning' : 'error',

@@ -30,7 +30,7 @@ export const unknownField: Diagnosis = {
       consequence:
         'The setting has no effect. The server drops it, so the object stays OutOfSync, and server-side apply fails.',
       remedy: correction ?? {
-        text: 'Delete the field. In a chart that you cannot edit, have unflap drop it.',
+        text: 'Delete the field. unflap can drop it for you, from a built-in kind or one whose CRD is in the render.',
         snippet: snippetFor('.unflap.yaml', { enable: ['unknown-fields'] }),
       },
     };

@@ -30,6 +30,9 @@ const appOption = (option: string) => ({ spec: { syncPolicy: { syncOptions: [opt
 const ignoring = (entry: Loose) => ({ spec: { ignoreDifferences: [entry] } });
 
 const sized = { properties: { size: { type: 'integer' } } };
+const keyedEnv = {
+  properties: { env: { type: 'array', 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] } },
+};
 const large = { data: { file: 'x'.repeat(270_000) } };
 const largeSchema = { description: 'x'.repeat(270_000) };
 const twice = (item: Loose) => [item, item];
@@ -147,7 +150,10 @@ export const examples: Record<FindingName, Examples> = {
     misses: { 'TCP and UDP': app(service({ name: 'a', port: 53 }, { name: 'b', port: 53, protocol: 'UDP' })) },
   },
   'duplicate-item': {
-    fires: { 'one mount path twice': [container({ volumeMounts: twice({ name: 'a', mountPath: '/a' }) }), '"/a"'] },
+    fires: {
+      'a CRD’s keyed list': [app([widgetCrd(keyedEnv), widget({ env: twice({ name: 'A' }) })]), 'spec.env[1]'],
+      'one mount path twice': [container({ volumeMounts: twice({ name: 'a', mountPath: '/a' }) }), '"/a"'],
+    },
     misses: {
       'one volume at two paths': container({
         volumeMounts: ['/a', '/b'].map((mountPath) => ({ name: 'a', mountPath })),

@@ -15,6 +15,14 @@ export interface Repeat {
 
 export const SERVER_SIDE_APPLY_REFUSES = 'Server-side apply refuses the object';
 
+export function isEnv({ schema }: Node): boolean {
+  return schema?.items?.name === 'EnvVar';
+}
+
+export function isPorts({ schema }: Node): boolean {
+  return schema?.items?.name === 'ContainerPort' || schema?.items?.name === 'ServicePort';
+}
+
 /** The items of a list that have the same keys as an earlier one, defaults included. */
 export function repeatsIn({ value, schema }: Node, keys: readonly string[] | undefined = schema?.keys): Repeat[] {
   if (!keys?.length || !Array.isArray(value)) return [];
