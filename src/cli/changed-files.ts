@@ -1,32 +1,22 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { CONFIG_FILE } from '../config/layers.ts';
 import { readText } from '../files.ts';
 import { isFields } from '../manifest/value.ts';
 import { readManifestFile } from '../sources/directory.ts';
 import { findKustomization } from '../sources/kind.ts';
 
-export interface Affected {
-  readonly path: string;
-  /** The configuration beside a file, which only a folder would find by itself. */
-  readonly config?: string;
-}
-
 /**
  * What to check when these files have changed. A template or a patch means nothing alone, so its chart or
  * kustomization stands for it. A file that is no manifest needs no check.
  */
-export function affectedBy(files: readonly string[]): Affected[] {
-  const affected = new Map<string, Affected>();
-  for (const file of files) {
-    const owner = ownerOf(file);
-    if (owner) {
-      if (rendersAlone(owner)) affected.set(owner, { path: owner });
-    } else if (isManifest(file)) {
-      const config = join(dirname(file), '.unflap.yaml');
-      affected.set(file, { path: file, config: existsSync(config) ? config : undefined });
-    }
-  }
-  return [...affected.values()];
+export function affectedBy(files: readonly string[]): Set<string> {
+  return new Set(
+    files.flatMap((file) => {
+      const owner = ownerOf(file);
+      return (owner ? rendersAlone(owner) : isManifest(file)) ? [owner ?? file] : [];
+    }),
+  );
 }
 
 /** The nearest kustomization that names the file, or else the outermost chart around it. */
@@ -56,6 +46,6 @@ function rendersAlone(folder: string): boolean {
 /** Other tools' settings have an apiVersion and a kind too, but no metadata. */
 function isManifest(file: string): boolean {
   const isCandidate = /\.ya?ml$/.test(file) || (file.endsWith('.json') && /^\s*\{.*"apiVersion"/s.test(readText(file)));
-  if (!isCandidate || basename(file) === '.unflap.yaml') return false;
+  if (!isCandidate || basename(file) === CONFIG_FILE) return false;
   return readManifestFile(file).some(({ object }) => isFields(object.metadata));
 }

@@ -16,7 +16,9 @@ interface Parsed {
 const MOST_BYTES_PARSED = MEBIBYTE / 2;
 
 /** Finds fields in the files that their objects were read from. Only documents that are asked about are parsed. */
-export function fieldLocator(): (origin: Location, path: Path) => SourceField | undefined {
+export function fieldLocator(
+  textOf: (file: string) => string | undefined = readAgain,
+): (origin: Location, path: Path) => SourceField | undefined {
   const files = new Map<string, string[]>();
   let last: Parsed | undefined;
   let bytesLeft = MOST_BYTES_PARSED;
@@ -24,9 +26,7 @@ export function fieldLocator(): (origin: Location, path: Path) => SourceField | 
   return (origin, path) => {
     const { file, line } = origin;
     if (line === undefined) return undefined;
-    // Standard input and pipes cannot be read again.
-    if (!files.has(file))
-      files.set(file, statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file).split('\n') : []);
+    if (!files.has(file)) files.set(file, textOf(file)?.split('\n') ?? []);
     if (last?.origin !== origin) {
       const text = documentAt(files.get(file) ?? [], line);
       const fits = text.length <= bytesLeft;
@@ -35,6 +35,11 @@ export function fieldLocator(): (origin: Location, path: Path) => SourceField | 
     }
     return find(last, path, line);
   };
+}
+
+/** Standard input and pipes cannot be read again. */
+function readAgain(file: string): string | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : undefined;
 }
 
 function documentAt(lines: readonly string[], line: number): string {

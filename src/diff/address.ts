@@ -1,4 +1,3 @@
-import { jsonPointer } from '../findings/support/remedies.ts';
 import { childAt, formatPath, type Path } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
@@ -30,6 +29,10 @@ export function formatAddress(address: Address): string {
     return formatPath([step]).replace(/^(?!\[)/, '.');
   });
   return steps.join('').replace(/^\./, '');
+}
+
+export function jsonPointer(path: Path): string {
+  return path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }
 
 /** The part of an `ignoreDifferences` entry that names the place. */

@@ -1,14 +1,13 @@
 import { toYaml } from '../manifest/write.ts';
 import type { Diagnosis } from './diagnosis.ts';
+import { isSameApplication } from './subject.ts';
 import { annotate, mention } from './support/remedies.ts';
 
 export const duplicateResource: Diagnosis = {
   name: 'duplicate-resource',
   ofObject(subject) {
     const { cluster, groupKind, namespace, name, application } = subject;
-    const first = cluster
-      .named(groupKind, namespace, name)
-      .find((other) => other.application.name === application.name);
+    const first = cluster.named(groupKind, namespace, name).find((other) => isSameApplication(other, subject));
     if (!first || first === subject) return undefined;
     return {
       severity: 'warning',

@@ -1,8 +1,7 @@
-import { identify } from '../manifest/identity.ts';
 import { isEqual, isZero } from '../manifest/value.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { isCompared, usesServerSideApply } from './support/application.ts';
-import { ignoreDifferences } from './support/remedies.ts';
+import { ignoreField } from './support/remedies.ts';
 
 const DATA = ['data'];
 
@@ -19,7 +18,7 @@ export const emptySecret: Diagnosis = {
       consequence: 'Once a controller fills it, it stays OutOfSync under client-side apply.',
       remedy: {
         text: 'Ignore its data. Do not just delete the line from a live Secret: the next sync would wipe it.',
-        snippet: ignoreDifferences(identify(object), [DATA]),
+        snippet: ignoreField(subject, DATA),
       },
     };
   },

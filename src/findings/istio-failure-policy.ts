@@ -1,8 +1,7 @@
-import { identify } from '../manifest/identity.ts';
 import { EACH, select, stringAt } from '../manifest/path.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { isCompared } from './support/application.ts';
-import { ignoreDifferences } from './support/remedies.ts';
+import { ignoreField } from './support/remedies.ts';
 
 export const istioFailurePolicy: Diagnosis = {
   name: 'istio-failure-policy',
@@ -13,13 +12,12 @@ export const istioFailurePolicy: Diagnosis = {
       .filter(({ value }) => /(?:^|\.)validation\.istio\.io$/.test(stringAt(value, ['name']) ?? ''))
       .map(({ path }) => [...path, 'failurePolicy'])
       .filter((path) => stringAt(object, path) === 'Ignore' && isCompared(subject, path));
-    if (paths.length === 0) return undefined;
-    return {
-      path: paths[0],
+    return paths.map((path) => ({
+      path,
       severity: 'warning',
       message: 'istiod changes this from Ignore to Fail once it is ready.',
       consequence: 'The webhook stays OutOfSync, and each sync lets invalid Istio configuration in for a moment.',
-      remedy: { text: 'Leave the field to istiod.', snippet: ignoreDifferences(identify(object), paths) },
-    };
+      remedy: { text: 'Leave the field to istiod.', snippet: ignoreField(subject, path) },
+    }));
   },
 };

@@ -1,6 +1,7 @@
+import { isHook } from '../diff/tracking.ts';
 import { valueAt } from '../manifest/path.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { HOOK, isHook } from './support/hooks.ts';
+import { HOOK } from './support/hooks.ts';
 import { annotate } from './support/remedies.ts';
 
 const TTL = ['spec', 'ttlSecondsAfterFinished'];

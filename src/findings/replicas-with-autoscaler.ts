@@ -5,7 +5,7 @@ import { autoscalerOf } from '../rules/opt-in/autoscaled-replicas.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import type { Cluster, Subject } from './subject.ts';
 import { isCompared } from './support/application.ts';
-import { ignoreDifferences } from './support/remedies.ts';
+import { ignoreField } from './support/remedies.ts';
 
 const REPLICAS = ['spec', 'replicas'];
 
@@ -27,7 +27,7 @@ export const replicasWithAutoscaler: Diagnosis = {
       consequence: 'It turns OutOfSync whenever it is scaled, and each sync scales it back.',
       remedy: {
         text: 'Leave the field to the autoscaler. Deleting it from a live workload first scales that to one pod.',
-        snippet: ignoreDifferences(identify(subject.object), [REPLICAS]),
+        snippet: ignoreField(subject, REPLICAS),
       },
     };
   },

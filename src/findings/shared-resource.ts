@@ -1,12 +1,14 @@
+import { isHook } from '../diff/tracking.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { isHook } from './support/hooks.ts';
+import { isSameApplication } from './subject.ts';
 import { mention, snippetFor } from './support/remedies.ts';
 
 export const sharedResource: Diagnosis = {
   name: 'shared-resource',
-  ofObject({ object, cluster, groupKind, namespace, name, application }) {
+  ofObject(subject) {
+    const { object, cluster, groupKind, namespace, name } = subject;
     const [first] = cluster.named(groupKind, namespace, name);
-    if (!first || first.application.name === application.name) return undefined;
+    if (!first || isSameApplication(first, subject)) return undefined;
     if (isHook(object) && isHook(first.object)) return undefined;
     return {
       severity: 'warning',

@@ -82,6 +82,10 @@ export class Cluster {
   }
 }
 
+export function isSameApplication({ application: one }: Subject, { application: other }: Subject): boolean {
+  return one === other || (one.name !== undefined && one.name === other.name);
+}
+
 /** Leaves out what Argo CD never applies, and what is encrypted. */
 export function subjectsOf(applications: readonly Application[]): Subject[] {
   const clusters = new Map<string | undefined, Cluster>();

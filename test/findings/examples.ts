@@ -182,6 +182,7 @@ export const examples: Record<FindingName, Examples> = {
   },
   'shared-resource': {
     fires: {
+      'two without a name': [[...app(configMap()), ...app(configMap())], '0.yaml'],
       'one namespace': [inTwo(configMap(), { namespace: 'a' }, { namespace: 'a' }), 'Application one'],
       'a cluster-scoped kind': [inTwo(role({}), { namespace: 'a' }, { namespace: 'b' }), 'Application one'],
     },
@@ -240,7 +241,12 @@ export const examples: Record<FindingName, Examples> = {
     misses: { 'empty rules': app(role({ aggregationRule, rules: [] })), 'a plain role': app(role({ rules })) },
   },
   'istio-failure-policy': {
-    fires: { 'a revision’s webhook': [webhook('rev.validation.istio.io', 'Ignore'), '/webhooks/0/failurePolicy'] },
+    fires: {
+      'a revision’s webhook': [
+        webhook('rev.validation.istio.io', 'Ignore'),
+        'select(.name == "rev.validation.istio.io").failurePolicy',
+      ],
+    },
     misses: {
       Fail: webhook('validation.istio.io', 'Fail'),
       'another webhook': webhook('validation.example.com', 'Ignore'),

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Application } from '../../findings/subject.ts';
 import { toJson } from '../../manifest/write.ts';
 import { type CheckReport, check } from '../../report/check.ts';
@@ -23,7 +24,7 @@ const checkFlags = {
 export const command: Command = defineCommand({
   usage: '[PATH...]',
   details: `
-It takes the same sources as render. Several PATHs are one Application; give several with --app to check across them.
+It takes the same sources as render. Given several folders or Applications, it also checks across them.
 It exits with 0 when it finds nothing, 1 when it finds something, and 2 on an error.`,
   flags: checkFlags,
   async run(flags, operands) {
@@ -44,10 +45,13 @@ async function load(flags: FlagValues<typeof checkFlags>, paths: string[]): Prom
 async function loadChanged(flags: FlagValues<typeof checkFlags>, files: string[]): Promise<Application[]> {
   const { affectedBy } = await import('../changed-files.ts');
   const applications: Application[] = [];
-  for (const { path, config } of affectedBy(files)) {
-    const loaded = await load({ config, ...flags, 'allow-empty': true }, [path]);
-    // Two overlays of one base hold the same resources, for different clusters.
-    applications.push(...loaded.map((application) => ({ ...application, cluster: path })));
+  for (const path of affectedBy(files)) {
+    for (const input of await loadInputs({ ...flags, 'allow-empty': true }, [path])) {
+      // A file alone would miss the .unflap.yaml beside it.
+      const [folder = input] = input.sources.length > 0 ? [] : await loadInputs(flags, [dirname(path)]);
+      // Two overlays of one base hold the same resources, for different clusters.
+      applications.push({ ...(await applicationOf(input, await settingsFor(flags, folder))), cluster: path });
+    }
   }
   return applications;
 }

@@ -1,10 +1,10 @@
+import { jsonPointer } from '../../diff/address.ts';
+import { isHook } from '../../diff/tracking.ts';
 import { groupOf } from '../../manifest/identity.ts';
 import { listAt, type Path, stringAt } from '../../manifest/path.ts';
 import type { Value } from '../../manifest/value.ts';
 import { syncOptionsOf } from '../../rules/last-applied.ts';
 import type { Subject } from '../subject.ts';
-import { isHook } from './hooks.ts';
-import { jsonPointer } from './remedies.ts';
 
 // What an Application's own settings already take care of.
 

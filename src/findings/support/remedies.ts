@@ -1,29 +1,21 @@
+import { addressOf } from '../../diff/address.ts';
+import { ignoreDifferences } from '../../diff/remedies.ts';
 import { formatLocation } from '../../errors.ts';
-import { formatId, identify, type ObjectId } from '../../manifest/identity.ts';
+import { formatId, identify } from '../../manifest/identity.ts';
 import type { Path } from '../../manifest/path.ts';
 import type { Fields, Value } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
 import { maskAt } from '../../report/mask.ts';
 import type { Subject } from '../subject.ts';
 
-export function jsonPointer(path: Path): string {
-  return path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-}
-
 /** YAML under a comment that says where it goes. */
 export function snippetFor(place: 'the Application' | '.unflap.yaml', content: Fields): string {
   return `# In ${place}\n${toYaml(content)}`;
 }
 
-/** Has Argo CD leave the fields to their owner, in the diff and in a sync. */
-export function ignoreDifferences({ group, kind, namespace, name }: ObjectId, paths: readonly Path[]): string {
-  const entry = { ...(group && { group }), kind, name, ...(namespace && { namespace }) };
-  return snippetFor('the Application', {
-    spec: {
-      ignoreDifferences: [{ ...entry, jsonPointers: paths.map(jsonPointer) }],
-      syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
-    },
-  });
+/** Has Argo CD leave the field to its owner, in the diff and in a sync. */
+export function ignoreField({ object, kind }: Subject, path: Path): string {
+  return `# In the Application\n${ignoreDifferences(object, addressOf(object, kind.schema, path)).text}`;
 }
 
 export function annotate(annotations: Fields): string {
