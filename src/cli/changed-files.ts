@@ -8,7 +8,7 @@ import { findKustomization } from '../sources/kind.ts';
 
 /**
  * What to check when these files have changed. A template or a patch means nothing alone, so its chart or
- * kustomization stands for it. A file that is no manifest needs no check.
+ * kustomization stands for it. A file that is no manifest, or is gone, needs no check.
  */
 export function affectedBy(files: readonly string[]): Set<string> {
   return new Set(
@@ -45,6 +45,7 @@ function rendersAlone(folder: string): boolean {
 
 /** Other tools' settings have an apiVersion and a kind too, but no metadata. */
 function isManifest(file: string): boolean {
+  if (!existsSync(file)) return false;
   const isCandidate = /\.ya?ml$/.test(file) || (file.endsWith('.json') && /^\s*\{.*"apiVersion"/s.test(readText(file)));
   if (!isCandidate || basename(file) === CONFIG_FILE) return false;
   return readManifestFile(file).some(({ object }) => isFields(object.metadata));

@@ -1,7 +1,7 @@
 import { cached } from '../cached.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { formatPath } from '../manifest/path.ts';
-import type { Diagnosis, Problem } from './diagnosis.ts';
+import type { Diagnosis } from './diagnosis.ts';
 import type { Application, ChangingField } from './subject.ts';
 import { snippetFor } from './support/remedies.ts';
 
@@ -10,11 +10,15 @@ function keysOf({ group, kind, namespace, name }: ObjectId, file: string): [byNa
   return [[group, kind, namespace, name].join('/'), [group, kind, file].join('\n')];
 }
 
+function isName({ path }: ChangingField): boolean {
+  return formatPath(path) === 'metadata.name';
+}
+
 const fieldsByObject = cached(({ changingFields = [] }: Application) => {
   const fields = new Map<string, ChangingField[]>();
   for (const field of changingFields) {
     const [byName, byTemplate] = keysOf(field.object, field.origin.file);
-    const key = formatPath(field.path) === 'metadata.name' ? byTemplate : byName;
+    const key = isName(field) ? byTemplate : byName;
     const others = fields.get(key) ?? [];
     fields.set(key, others);
     others.push(field);
@@ -22,31 +26,30 @@ const fieldsByObject = cached(({ changingFields = [] }: Application) => {
   return fields;
 });
 
-const KEPT: Problem = {
+const KEPT = {
   severity: 'notice',
-  message: 'The chart generates this value anew in each render. It survives an edit: the chart looks it up.',
-  consequence: 'Without unflap it changes whenever Argo CD renders. With unflap it lives in the state store.',
-  remedy: {
-    text: 'Back up the store, and adopt a live value with "unflap state import" before you migrate. Then accept it:',
-    snippet: snippetFor('.unflap.yaml', { disable: ['changing-field'] }),
-  },
-};
+  message: 'This changes between renders. It survives an edit, because the chart looks it up.',
+  consequence: 'Without unflap it changes whenever Argo CD renders. With unflap it depends on the state store.',
+  advice: 'Back up the store, and adopt a live value with "unflap state import" before you migrate. Then accept it:',
+} as const;
 
-const REGENERATED: Problem = {
+const REGENERATED = {
   severity: 'warning',
-  message: 'The chart generates this value anew in each render. It does not survive an edit.',
+  message: 'This changes between renders, and does not survive an edit.',
   consequence: 'unflap holds it until the chart or its values change. Then it changes, as under helm upgrade.',
-  remedy: {
-    text: 'Set it in the chart’s values, or point the chart at a Secret of your own. If it may change, accept it:',
-    snippet: snippetFor('.unflap.yaml', { disable: ['changing-field'] }),
-  },
-};
+  advice: 'Set it in the chart’s values, or point the chart at a Secret of your own. If it may change, accept it:',
+} as const;
 
 export const changingField: Diagnosis = {
   name: 'changing-field',
   ofObject({ application, rendered, origin }) {
-    return keysOf(identify(rendered), origin.file)
-      .flatMap((key) => fieldsByObject(application).get(key) ?? [])
-      .map(({ path, survives }) => ({ path, ...(survives ? KEPT : REGENERATED) }));
+    const id = identify(rendered);
+    const fields = keysOf(id, origin.file).flatMap((key) => fieldsByObject(application).get(key) ?? []);
+    const match = { kind: id.kind, ...(!fields.some(isName) && { name: id.name }) };
+    return fields.map(({ path, survives }) => {
+      const { advice, ...problem } = survives ? KEPT : REGENERATED;
+      const snippet = snippetFor('.unflap.yaml', { overrides: [{ match, disable: ['changing-field'] }] });
+      return { ...problem, path, remedy: { text: advice, snippet } };
+    });
   },
 };

@@ -86,7 +86,8 @@ function remedyFor(node: Node, schema: Schema, expected: Expectation, subject: S
   }
   const unquoted = isString(value) ? unquote(value) : undefined;
   if (unquoted !== undefined && expected.accepts(unquoted)) return write('Remove the quotes.', unquoted);
-  if (schema.type === 'list') return write('Make it an item of a list.', [value]);
+  const isItem = !isFields(value) || Object.keys(value).every((field) => schema.items?.fields().has(field));
+  if (schema.type === 'list' && isItem) return write('Make it an item of a list.', [value]);
   return {
     text: `Write ${expected.noun}. For example:`,
     snippet: toYaml(typeof key === 'string' ? { [key]: expected.example } : [expected.example]),

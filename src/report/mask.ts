@@ -2,7 +2,7 @@ import { childAt, type Path } from '../manifest/path.ts';
 import { isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { NEWEST_KUBERNETES, objectMetadata } from '../schema/table.ts';
 
-export const MASK = '********';
+const MASK = '********';
 
 /** Where a value is, as far as secrecy goes. In a Secret, all is hidden that is not known to be harmless. */
 type Place = 'outside' | 'secret' | 'metadata' | 'tags' | 'hidden';

@@ -177,6 +177,9 @@ ${yaml(secret({}))}data:
       { name: 'changing-field', path: 'data.lost', severity: 'warning' },
     ]);
     expect(JSON.stringify(findings)).not.toContain(btoa('hidden'));
+
+    const accepted = join(folderWith({ 'accept.yaml': findings[0].remedy.snippet }), 'accept.yaml');
+    expect(await findingsOf(['--config', accepted], { cwd, env })).toEqual([]);
   });
 
   test('the pre-commit hook checks what each changed file belongs to, and nothing else', async () => {
@@ -208,7 +211,10 @@ ${yaml(secret({}))}data:
     const changed = Object.keys(files).filter((name) => new RegExp(hook.files).test(name));
     expect(changed).toEqual(Object.keys(files));
 
-    const findings = await findingsOf([...flags, ...hook.args, ...changed], { cwd: folderWith(files), env });
+    const findings = await findingsOf([...flags, ...hook.args, ...changed, 'deleted.yaml'], {
+      cwd: folderWith(files),
+      env,
+    });
     expect(findings.map(({ name, origin }) => [name, origin.file])).toEqual([
       ['unknown-field', 'chart/templates/a.yaml'],
       ['unknown-field', 'plain/a.yaml'],

@@ -106,6 +106,7 @@ export const examples: Record<FindingName, Examples> = {
       'a number in an env value': [value(8080), 'value: "8080"'],
       'a boolean in an env value': [value(true), 'value: "true"'],
       'a quoted integer': [app(deployment({ spec: { replicas: '3' } })), 'replicas: 3'],
+      'a map for a list': [container({ env: { A: 'a' } }), 'env: []'],
       'a string for a list': [container({ command: 'run' }), '- run'],
       'a quantity in the wrong unit': [container({ resources: { limits: { memory: '512MB' } } }), 'not a quantity'],
       'plain text in a Secret’s data': [app(secret({ data: { password: 'not base64' } })), 'stringData'],

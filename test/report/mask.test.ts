@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { toJson } from '../../src/manifest/write.ts';
 import { check } from '../../src/report/check.ts';
 import { explain } from '../../src/report/explain.ts';
-import { MASK, maskAt, maskObject } from '../../src/report/mask.ts';
+import { maskAt, maskObject } from '../../src/report/mask.ts';
 import { LAST_APPLIED } from '../../src/rules/last-applied.ts';
 import { annotated, application, configMap, type Loose, object, secret, widget } from '../findings/objects.ts';
 
+const MASK = '********';
 const VALUE = '73196428';
 const plain = secret({ stringData: { password: VALUE } });
 const lastApplied = annotated({ [LAST_APPLIED]: JSON.stringify(plain) });

@@ -5,7 +5,7 @@ import type { Remedy } from '../diagnosis.ts';
 import type { Subject } from '../subject.ts';
 import { fieldSnippet } from './remedies.ts';
 
-export interface Repeat {
+interface Repeat {
   readonly index: number;
   /** The index of the earlier item. */
   readonly first: number;
