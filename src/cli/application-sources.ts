@@ -26,7 +26,7 @@ export async function readSources(
   });
 }
 
-/** An Application lies beside its source or in a repository of its own, so the first place that has its paths counts. */
+/** An Application lies beside its source or in a repository of its own. The first checkout with its paths counts. */
 function findRoot(file: string): string {
   const here = realPath(resolve());
   const roots = [findCheckout(realPath(resolve(dirname(file)))), findCheckout(here)].flatMap((root) => root ?? []);

@@ -4,7 +4,7 @@ import { type Repository, realPath } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
 import type { PluginSettings } from './parameters.ts';
 
-export interface PluginRequest {
+interface PluginRequest {
   readonly source: Source;
   readonly config: string | undefined;
 }

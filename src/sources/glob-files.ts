@@ -7,7 +7,7 @@ export function isGlob(path: string): boolean {
   return /[*?[]/.test(path);
 }
 
-/** The paths that an absolute pattern matches, in the order of Go's doublestar: a folder's files before its subfolders'. */
+/** What an absolute pattern matches, in the order of Go's doublestar: a folder's files before its subfolders'. */
 export function matchGlob(repository: Repository, pattern: string, what: string): string[] {
   if (!isInside(repository.root, pattern)) throw outside(repository, what);
   let paths = [repository.root];

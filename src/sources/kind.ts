@@ -6,7 +6,7 @@ import { listFolder } from './files.ts';
 import { shownPath } from './repository.ts';
 import type { Source } from './source.ts';
 
-export type SourceKind = 'helm' | 'kustomize' | 'directory';
+type SourceKind = 'helm' | 'kustomize' | 'directory';
 
 export function findKustomization(folder: string): string | undefined {
   return ['kustomization.yaml', 'kustomization.yml', 'Kustomization']

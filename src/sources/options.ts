@@ -82,9 +82,9 @@ export const directorySchema = block({
 
 export const chartSchema = block({ repoURL: v.string(), name: v.string(), version: v.string() });
 
-export type HelmOptions = v.InferOutput<typeof helmSchema>;
+type HelmOptions = v.InferOutput<typeof helmSchema>;
 export type KustomizeOptions = v.InferOutput<typeof kustomizeSchema>;
-export type DirectoryOptions = v.InferOutput<typeof directorySchema>;
+type DirectoryOptions = v.InferOutput<typeof directorySchema>;
 export type ChartReference = v.InferOutput<typeof chartSchema>;
 
 /** At most one of `helm`, `kustomize` and `directory` is set. With none, the files decide. */

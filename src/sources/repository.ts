@@ -43,7 +43,7 @@ export function confine(repository: Repository, path: string, what: string): str
 
 export function outside({ part }: Repository, what: string): UnflapError {
   const boundary = part
-    ? `"${part}", the part of the repository that Argo CD sent; see the Application's manifest-generate-paths annotation`
+    ? `"${part}", the part of the repository that Argo CD sent (see manifest-generate-paths)`
     : 'the repository';
   return new UnflapError('confinement', `${what} is outside ${boundary}`);
 }

@@ -145,6 +145,10 @@ const waysOut: Record<string, Way> = {
     kustomization({ helmGlobals: { configHome: 'home' }, helmCharts: [{ name: 'shop' }] }, localChart),
     'configHome',
   ),
+  'a base that arrives in a chart': withHelm(
+    kustomization({ resources: ['charts/a'], helmCharts: [{ name: 'a', repo: 'https://127.0.0.1:1' }] }),
+    'if it comes with the chart "a"',
+  ),
   'a remote base that could hold charts': withHelm(
     kustomization({ resources: ['https://127.0.0.1:1/a/b'] }),
     'can trust it with an allow-list',

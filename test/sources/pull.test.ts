@@ -98,7 +98,7 @@ for (const helm of ['helm3', 'helm4'] as const) {
       const { http } = await serveCharts(charts);
       const dependencies = [
         { name: 'cache', version: '~1.0', repository: http, alias: 'first' },
-        { name: 'cache', version: '^1.0.0', repository: http, alias: 'second' },
+        { name: 'cache', version: '^1.1.0', repository: http, alias: 'second' },
         { name: 'local', version: '>=1.0.0, <2.0.0', repository: 'file://../local' },
       ];
       const request = unpack(

@@ -7,7 +7,7 @@ import type { NamedFile } from './chart-files.ts';
 /** Helm's own limit. */
 const MOST_UNPACKED_BYTES = 100 * MEBIBYTE;
 
-/** The files of a packaged chart, named as Helm names them. With `mention`, none unless the archive's bytes hold one of those. */
+/** A packaged chart's files, named as Helm names them. With `mention`, none unless it holds one of those texts. */
 export async function readArchive({ name, content }: NamedFile, mention?: readonly string[]): Promise<NamedFile[]> {
   try {
     const tar = gunzipSync(content, { maxOutputLength: MOST_UNPACKED_BYTES });

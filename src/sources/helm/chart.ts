@@ -72,7 +72,7 @@ export function isPackedSubchart({ name }: NamedFile): boolean {
   return /^charts\/[^/_.][^/]*\.tgz$/.test(name);
 }
 
-/** Helm's own test: each has a chart of its name in `charts/`. An archive is opened only if its file name does not tell. */
+/** Helm's own test: each has a chart of its name in `charts/`. An archive is opened only if its name does not tell. */
 async function areVendored(dependencies: readonly Dependency[], files: readonly NamedFile[]): Promise<boolean> {
   const archives = files.filter(isPackedSubchart);
   const names = new Set([

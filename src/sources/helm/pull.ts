@@ -19,6 +19,11 @@ interface Pull extends ChartReference {
 
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
 
+/** Safe as an argument and as a path. */
+export function isChartName(name: string): boolean {
+  return /^\w[\w.-]*(?:\/\w[\w.-]*)*$/.test(name);
+}
+
 /** A chart's archive, from an HTTP repository or an OCI registry. */
 export async function pullChart(
   { repoURL: given, name, version }: ChartReference,
@@ -30,7 +35,7 @@ export async function pullChart(
   const what = `chart ${JSON.stringify(name)} from ${shownUrl(repoURL)}`;
   if (!/^(?:https?|oci):\/\/[^/]/.test(repoURL))
     throw new UnflapError('confinement', `${what}: expected an http, https or oci URL`);
-  if (!/^\w[\w.-]*(?:\/\w[\w.-]*)*$/.test(name)) throw new UnflapError('parameter', `${what}: not the name of a chart`);
+  if (!isChartName(name)) throw new UnflapError('parameter', `${what}: not the name of a chart`);
 
   const remotes = await loadRemotes(source.app.project);
   const url = repoURL.startsWith('oci:') ? `${repoURL}/${name}` : repoURL;
@@ -39,12 +44,7 @@ export async function pullChart(
   const pull = { repoURL, name, version, credential: remotes.credentialFor(url), passCredentials };
   const fetch = (): Promise<NamedFile> =>
     runPull(pull, workspace).catch((error) => {
-      const reason = messageOf(error).replace(/\/\/[^/\s]*@/g, '//');
-      const lacksLogin = !pull.credential?.username && /\b40[13]\b|credential/.test(reason);
-      const hint = lacksLogin
-        ? `\nUNFLAP_REMOTES_FILE has no credential for it in project "${source.app.project}"`
-        : '';
-      throw new UnflapError('chart', `cannot pull ${what}: ${reason}${hint}`);
+      throw new UnflapError('chart', `cannot pull ${what}: ${explain(error, pull, source.app.project)}`);
     });
   if (!EXACT_VERSION.test(version)) return fetch();
   // The credential is part of the key, so a project finds only what it could have pulled itself.
@@ -87,6 +87,13 @@ async function runPull(
   const content = readBytes(join(home, archive.name));
   rmSync(join(home, archive.name));
   return { name: archive.name, content };
+}
+
+/** Helm's message, without a password that is part of a URL. */
+function explain(error: unknown, { credential }: Pull, project: string): string {
+  const reason = messageOf(error).replace(/\/\/[^/\s]*@/g, '//');
+  if (credential?.username || !/\b40[13]\b|credential/.test(reason)) return reason;
+  return `${reason}\nUNFLAP_REMOTES_FILE has no credential for it in project "${project}"`;
 }
 
 function hashOf(value: unknown): string {

@@ -7,19 +7,20 @@ import type { Fields, Manifest } from '../../manifest/value.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 import { statOf } from '../files.ts';
 import { isGlob, matchGlob } from '../glob-files.ts';
-import type { NamedFile } from '../helm/chart-files.ts';
 import { findKustomization } from '../kind.ts';
 import { environmentMatching, flags, networkEnvironment } from '../program.ts';
 import { loadRemotes } from '../remotes.ts';
 import { confine, shownPath } from '../repository.ts';
 import { appVariables, type Source } from '../source.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
+import type { PulledChart } from './charts.ts';
 import { editKustomization } from './edits.ts';
 import { mirror } from './mirror.ts';
 import { References } from './references.ts';
 
 /** The scratch folder that stands for the root of the file system. */
 const COPY = 'copy';
+const FOR_GIT = /^(?:HOME$|SSH_AUTH_SOCK|SOCKS5_|GIT_(?:SSH|SSL|ASKPASS|CONFIG)|ARGOCD_(?:GIT_|ASK_PASS|BINARY_NAME))/;
 
 export async function buildKustomization(source: Source): Promise<Manifest[]> {
   const path = findKustomization(source.directory);
@@ -44,9 +45,10 @@ async function build(path: string, source: Source, workspace: Workspace): Promis
   const references = new References(repository, await loadRemotes(app.project), freedoms);
   references.followFolder(directory);
   references.follow(options as Fields, { folder: directory, file: 'parameter "kustomize"' });
-  const pulled: NamedFile[][] = [];
+  const pulled: PulledChart[] = [];
   for (const use of references.charts) {
-    pulled.push(await (await import('./charts.ts')).prepareChart(use, references, source, workspace));
+    const { prepareChart } = await import('./charts.ts');
+    pulled.push(...(await prepareChart(use, references, source, workspace)));
   }
 
   const program = options.version ? `kustomize-${options.version}` : 'kustomize';
@@ -54,16 +56,28 @@ async function build(path: string, source: Source, workspace: Workspace): Promis
   const kustomize = (args: string[], cwd = directory): Promise<string> => workspace.run(program, args, { cwd, env });
 
   let folder = directory;
-  if (source.options.kustomize || pulled.flat().length > 0) {
-    mirror(repository.root, [...references.folders, ...pulled.flat().map(({ name }) => name)], workspace.path(COPY));
-    for (const { name, content } of pulled.flat()) workspace.write(join(COPY, name), content);
-    // A link would lead the edits to the user's own file.
-    rmSync(workspace.path(COPY, path));
-    const copy = workspace.write(join(COPY, path), readText(path));
+  if (source.options.kustomize || pulled.length > 0) {
+    const copy = copyForEditing(path, references, pulled, workspace);
     folder = dirname(copy);
     await editKustomization(copy, options, app, (args) => kustomize(args, folder));
   }
   return kustomize(['build', folder, ...buildOptions, ...(freedoms.helm ? helmArguments(source) : [])]);
+}
+
+/** Returns the path of the kustomization file's copy. */
+function copyForEditing(
+  path: string,
+  { repository, folders }: References,
+  pulled: readonly PulledChart[],
+  workspace: Workspace,
+): string {
+  mirror(repository.root, [...folders, ...pulled.map(({ folder }) => folder)], workspace.path(COPY));
+  for (const { folder, files } of pulled) {
+    for (const { name, content } of files) workspace.write(join(COPY, folder, name), content);
+  }
+  // A link would lead the edits to the user's own file.
+  rmSync(workspace.path(COPY, path));
+  return workspace.write(join(COPY, path), readText(path));
 }
 
 function componentsOf({ directory, repository, options }: Source): string[] {
@@ -87,12 +101,10 @@ function helmArguments(source: Source): string[] {
 /** Git's settings and the credentials of `provideGitCreds` are passed on only where a base is remote. */
 function environment({ app }: Source, hasRemotes: boolean): NodeJS.ProcessEnv {
   const chosen = process.env.UNFLAP_KUSTOMIZE_ENV?.split(/[\s,]+/).filter(Boolean) ?? [];
-  const git =
-    /^(?:HOME|SSH_AUTH_SOCK|SOCKS5_\w+|GIT_(?:SSH|SSL|ASKPASS|CONFIG)\w*|ARGOCD_(?:GIT_\w+|ASK_PASS_SOCK|BINARY_NAME))$/;
   return {
     ...appVariables(app),
     ...networkEnvironment(),
-    ...(hasRemotes && environmentMatching(git)),
+    ...(hasRemotes && environmentMatching(FOR_GIT)),
     ...Object.fromEntries(chosen.map((name) => [name, process.env[name]])),
     // It holds for the bases and submodules of a remote base too.
     GIT_ALLOW_PROTOCOL: 'https:http:ssh',

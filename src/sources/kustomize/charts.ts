@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { statOf } from '../files.ts';
 import { readArchive } from '../helm/archive.ts';
 import { type NamedFile, readChartFolder } from '../helm/chart-files.ts';
-import { pullChart } from '../helm/pull.ts';
+import { isChartName, pullChart } from '../helm/pull.ts';
 import { checkSchemaReferences } from '../helm/values-schema.ts';
 import { confine, isInside } from '../repository.ts';
 import type { Source } from '../source.ts';
@@ -10,16 +10,19 @@ import type { Workspace } from '../workspace.ts';
 import { stringsAt } from './fields.ts';
 import { type ChartUse, type References, refusal } from './references.ts';
 
-/**
- * Checks a chart that Kustomize will hand to Helm. One that Kustomize would pull is pulled here, so that it is
- * checked too: the result is its files, each named by the absolute path where Kustomize looks for it.
- */
+export interface PulledChart {
+  /** Where Kustomize looks for it. */
+  readonly folder: string;
+  readonly files: readonly NamedFile[];
+}
+
+/** Checks a chart that Kustomize will hand to Helm. One that Kustomize would pull is pulled here, to be checked too. */
 export async function prepareChart(
   use: ChartUse,
   references: References,
   source: Source,
   workspace: Workspace,
-): Promise<NamedFile[]> {
+): Promise<PulledChart[]> {
   const { chart, globals, place } = use;
   const field = (name: string, from = chart): string => {
     const [value = '', other] = stringsAt(from, name);
@@ -29,11 +32,9 @@ export async function prepareChart(
   const [name, version, repoURL] = [field('name'), field('version'), field('repo')];
 
   // Kustomize puts these on Helm's command line as they are.
-  if (!/^\w[\w.-]*(?:\/\w[\w.-]*)*$/.test(name))
-    throw refusal(`${JSON.stringify(name)} is not the name of a chart`, place);
+  if (!isChartName(name)) throw refusal(`${JSON.stringify(name)} is not the name of a chart`, place);
   if (field('releaseName').startsWith('-')) throw refusal('a releaseName cannot start with "-"', place);
-  if (field('nameTemplate').includes('{{'))
-    throw refusal('a nameTemplate could read the environment; use releaseName', place);
+  if (field('nameTemplate').includes('{{')) throw refusal('a nameTemplate could read the environment', place);
   if (field('configHome', globals)) throw refusal('configHome could give Helm plugins to run; leave it out', place);
   for (const entry of stringsAt(chart, 'valuesFile', 'additionalValuesFiles')) references.checkFile(entry, place);
   for (const entry of stringsAt(chart, 'additionalValuesFiles')) {
@@ -50,10 +51,11 @@ export async function prepareChart(
     return [];
   }
 
+  if (references.missing.some((base) => isInside(folder, base) || isInside(base, folder))) {
+    throw refusal(`a base cannot be checked if it comes with the chart "${name}"`, place);
+  }
   const range = version || (field('devel') === 'true' ? '>0.0.0-0' : '');
   const files = await readArchive(await pullChart({ repoURL, name, version: range }, source, workspace));
   await checkSchemaReferences(files, source.app.project);
-  return files
-    .map((file) => ({ ...file, name: join(folder, file.name) }))
-    .filter((file) => isInside(folder, file.name));
+  return [{ folder, files: files.filter((file) => isInside(folder, join(folder, file.name))) }];
 }

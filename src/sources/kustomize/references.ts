@@ -10,7 +10,7 @@ import { confine, outside, type Repository, shownPath } from '../repository.ts';
 import { stringsAt, valuesAt } from './fields.ts';
 
 /** The administrator's build options that lift one of Kustomize's own restrictions. */
-export interface Freedoms {
+interface Freedoms {
   readonly helm: boolean;
   readonly anyFile: boolean;
 }
@@ -42,6 +42,8 @@ export class References {
   /** The folders of the kustomizations that were reached. */
   readonly folders = new Set<string>();
   readonly charts: ChartUse[] = [];
+  /** Bases that are not there, and so could not be followed. */
+  readonly missing: string[] = [];
   hasRemotes = false;
   readonly #seen = new Set<string>();
 
@@ -97,9 +99,10 @@ export class References {
     }
     const path = this.checkFile(entry, place);
     const stats = statOf(path);
-    if (stats?.isDirectory()) this.followFolder(path, holdsPlugins);
-    else if (stats && holdsPlugins)
-      this.#followPlugins(readText(path, shownPath(path)), { ...place, file: shownPath(path) });
+    const file = shownPath(path);
+    if (!stats) this.missing.push(path);
+    else if (stats.isDirectory()) this.followFolder(path, holdsPlugins);
+    else if (holdsPlugins) this.#followPlugins(readText(path, file), { ...place, file });
   }
 
   #followPlugins(text: string, place: Place): void {
