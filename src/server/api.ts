@@ -8,8 +8,8 @@ import { type Job, runJob, sourceJob, uploadedJob } from './job.ts';
 import { applyQuery, switchOptions, uploadOptions } from './query.ts';
 import { only, sendJson, sendObjects } from './respond.ts';
 import { describeRules } from './rules.ts';
+import type { WatchedSource } from './source.ts';
 import { readUpload } from './upload.ts';
-import type { WatchedSource } from './watch.ts';
 
 export function apiRoutes(flags: ServeFlags, source: WatchedSource | undefined): Router {
   async function uploaded(request: Request, response: Response): Promise<Job> {

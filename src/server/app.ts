@@ -6,7 +6,7 @@ import { openApi } from './openapi.ts';
 import { pageRoutes } from './page.ts';
 import { HttpError, sendProblem } from './problem.ts';
 import { only } from './respond.ts';
-import type { WatchedSource } from './watch.ts';
+import type { WatchedSource } from './source.ts';
 
 export interface AppOptions {
   readonly flags: ServeFlags;

@@ -1,33 +1,34 @@
-import type { Input } from '../cli/input.ts';
+import { fieldLocator } from '../cli/locate.ts';
 import { loadSettings, type Settings } from '../config/settings.ts';
 import { UnflapError } from '../errors.ts';
 import type { Normalized } from '../normalize.ts';
 import type { ServeFlags } from './flags.ts';
 import { HttpError } from './problem.ts';
+import type { KnownInput, WatchedSource } from './source.ts';
 import type { Upload } from './upload.ts';
-import type { WatchedSource } from './watch.ts';
 
 /** What one request works on. */
 export interface Job extends Pick<Upload, 'crds' | 'live'> {
   readonly flags: ServeFlags;
-  readonly inputs: readonly Input[];
+  readonly inputs: readonly KnownInput[];
 }
 
 /** One input after the rules, in the shape that the reports take. */
-export interface Result extends Input, Pick<Settings, 'isOn'> {
+export interface Result extends KnownInput, Pick<Settings, 'isOn'> {
   readonly normalized: Normalized;
 }
 
 /** An input without sources: nothing in it is rendered, and its configuration can name no file. */
-export function uploadedJob(flags: ServeFlags, { manifests, config, crds, live }: Upload): Job {
+export function uploadedJob(flags: ServeFlags, { manifests, config, crds, live, texts }: Upload): Job {
   if (!manifests) throw new UnflapError('usage', 'the request has no manifests');
-  const input: Input = {
+  const input: KnownInput = {
     namespace: flags.namespace,
     kubeVersion: flags['kube-version'],
     apiVersions: flags['api-versions'] ?? [],
     config,
     sources: [],
     watch: [],
+    locate: fieldLocator((file) => texts?.get(file)),
     render: async () => [...manifests],
   };
   return { flags, inputs: [input], crds, live };

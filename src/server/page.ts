@@ -4,8 +4,8 @@ import { sourceJob, uploadedJob } from './job.ts';
 import { preview } from './preview.ts';
 import { applyQuery, switchOptions } from './query.ts';
 import { only, sendJson } from './respond.ts';
+import type { WatchedSource } from './source.ts';
 import { readUpload } from './upload.ts';
-import type { WatchedSource } from './watch.ts';
 
 export interface Status {
   readonly source?: Pick<WatchedSource, 'name' | 'revision'>;

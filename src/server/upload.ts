@@ -14,6 +14,8 @@ export interface Upload {
   readonly live?: readonly Manifest[];
   readonly crds?: readonly Manifest[];
   readonly config?: string;
+  /** The manifests as they were written, by the name in their origins. */
+  readonly texts?: ReadonlyMap<string, string>;
 }
 
 const PART_NAMES: readonly string[] = ['manifests', 'live', 'crds', 'config'] satisfies (keyof Upload)[];
@@ -33,9 +35,10 @@ export async function readUpload(request: IncomingMessage, response: ServerRespo
   const contentType = request.headers['content-type'] ?? '';
   if (body.length === 0) return {};
   if (/^multipart\/form-data\b/i.test(contentType)) return assemble(await formParts(body, contentType));
-  const documents = readDocuments(decodeText(body, BODY), BODY);
+  const text = decodeText(body, BODY);
+  const documents = readDocuments(text, BODY);
   const parts = mapParts(documents);
-  return parts ? assemble(parts) : { manifests: toManifests(documents) };
+  return parts ? assemble(parts) : { manifests: toManifests(documents), texts: new Map([[BODY, text]]) };
 }
 
 async function formParts(body: Buffer<ArrayBuffer>, contentType: string): Promise<Part[]> {
@@ -69,5 +72,14 @@ function assemble(parts: readonly Part[]): Upload {
     const files = named(name);
     return files[0] && files.flatMap(({ text, file }) => readManifests(text, file));
   }
-  return { manifests: objectsOf('manifests'), live: objectsOf('live'), crds: objectsOf('crds'), config: config?.text };
+  const texts = new Map<string, string>();
+  // Of two files with one name, an origin could mean either.
+  for (const { file, text } of named('manifests')) texts.set(file, texts.has(file) ? '' : text);
+  return {
+    texts,
+    manifests: objectsOf('manifests'),
+    live: objectsOf('live'),
+    crds: objectsOf('crds'),
+    config: config?.text,
+  };
 }

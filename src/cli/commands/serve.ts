@@ -4,12 +4,12 @@ import { createApp } from '../../server/app.ts';
 import { DEFAULT_PORT, readLive, type ServeFlags, serveFlags } from '../../server/flags.ts';
 import { isLoopback } from '../../server/guards.ts';
 import { listen } from '../../server/listen.ts';
-import { watchSource } from '../../server/watch.ts';
+import { watchSource } from '../../server/source.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { print } from '../output.ts';
 import { settingsFor } from '../settings.ts';
 
-/** This module is built into dist/chunks. */
+/** This module is built into dist/cli. */
 const pageDirectory = fileURLToPath(new URL('../page', import.meta.url));
 
 export const command: Command = defineCommand({
