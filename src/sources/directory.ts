@@ -18,11 +18,12 @@ const SKIP_MARKER = '+argocd:skip-file-rendering';
 export function readDirectory(source: Source): Promise<Manifest[]> {
   return withWorkspace(async (workspace) => {
     const manifests: Manifest[][] = [];
+    const folder = shownPath(source.directory);
     let size = 0;
     for (const path of manifestFiles(source)) {
       const bytes = readBytes(path);
       size += bytes.length;
-      checkInputSize(size, shownPath(source.directory));
+      checkInputSize(size, folder);
       if (!path.endsWith('.jsonnet')) manifests.push(manifestsIn(bytes, shownPath(path)));
       else if (!bytes.includes(SKIP_MARKER)) {
         manifests.push(await (await import('./jsonnet.ts')).evaluateJsonnet(path, source, workspace));

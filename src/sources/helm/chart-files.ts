@@ -19,6 +19,7 @@ const MOST_ENTRIES = 200_000;
  */
 export function readChartFolder(repository: Repository, chart: string): NamedFile[] {
   const isHidden = readHelmignore(repository, chart);
+  const file = shownPath(chart);
   const files: NamedFile[] = [];
   let [entries, size] = [0, 0];
 
@@ -26,7 +27,7 @@ export function readChartFolder(repository: Repository, chart: string): NamedFil
     for (const entry of listFolder(folder)) {
       const [path, name] = [`${folder}/${entry.name}`, prefix + entry.name];
       if (++entries > MOST_ENTRIES) {
-        throw new UnflapError('limit', `holds more than ${MOST_ENTRIES} files`, { file: shownPath(chart) });
+        throw new UnflapError('limit', `holds more than ${MOST_ENTRIES} files`, { file });
       }
       if (entry.isSymbolicLink()) confine(repository, path, `the target of the link "${shownPath(path)}"`);
       const target = entry.isSymbolicLink() ? statOf(path) : entry;
@@ -36,7 +37,7 @@ export function readChartFolder(repository: Repository, chart: string): NamedFil
       else if (loads && target.isFile()) {
         const content = readBytes(path);
         size += content.length;
-        checkInputSize(size, shownPath(chart));
+        checkInputSize(size, file);
         files.push({ name, content });
       }
     }

@@ -72,16 +72,17 @@ export function isPackedSubchart({ name }: NamedFile): boolean {
   return /^charts\/[^/_.][^/]*\.tgz$/.test(name);
 }
 
-/** Helm's own test: each has a chart of its name in `charts/`. An archive is opened only if its name does not tell. */
+/** Helm's own test: each has a chart of its name in `charts/`. They are opened only if their paths do not tell. */
 async function areVendored(dependencies: readonly Dependency[], files: readonly NamedFile[]): Promise<boolean> {
-  const archives = files.filter(isPackedSubchart);
-  const names = new Set([
-    ...unpackedSubcharts(files),
-    ...archives.map(({ name }) => /^charts\/(.*?)-v?\d+\.\d/.exec(name)?.[1]),
-  ]);
+  const names = new Set(
+    files.map(({ name }) => /^charts\/([^/]+?)(?:\/Chart\.yaml|-v?\d+\.[^/]*\.tgz)$/.exec(name)?.[1]),
+  );
   const areAllThere = (): boolean => dependencies.every(({ name, repository }) => !repository || names.has(name));
-  if (areAllThere() || archives.length === 0) return areAllThere();
-  const { readArchive } = await import('./archive.ts');
-  for (const archive of archives) names.add(stringAt(readYamlFile(await readArchive(archive), 'Chart.yaml'), ['name']));
+  if (areAllThere()) return true;
+  for (const name of unpackedSubcharts(files)) names.add(name);
+  for (const archive of files.filter(isPackedSubchart)) {
+    const { readArchive } = await import('./archive.ts');
+    names.add(stringAt(readYamlFile(await readArchive(archive), 'Chart.yaml'), ['name']));
+  }
   return areAllThere();
 }
