@@ -15,9 +15,9 @@ import {
 } from './compare/spots.ts';
 import { steady } from './compare/steady.ts';
 import { isReordering, readable } from './compare/text.ts';
-import type { Hazards } from './hazards.ts';
 import type { Comparison } from './sample.ts';
 import { generatedFieldFinder, generatedFields, type Snapshot } from './snapshot.ts';
+import type { Survey } from './survey.ts';
 
 const HASH = /\b[\da-f]{32,}\b|\$2[aby]\$/;
 
@@ -29,17 +29,17 @@ export function carryOver(
   plain: Comparison,
   settled: Comparison,
   last: Snapshot,
-  hazards: Hazards,
+  { hazards, valueHazards: { clock } }: Survey,
 ): { manifests: Manifest[]; lost: (Spot | Field)[] } {
   const findEarlier = generatedFieldFinder(settled.manifests, last);
   const { values, added, lost } = keepValues(settled.spots.filter(holdsValue), (spot) => findEarlier(spot)?.value);
   const order = hazards.order || plain.spots.some(({ fresh, twin }) => isReordering(fresh, twin));
-  const ignored = { order, clock: hazards.clock };
+  const ignored = { order, clock };
   const carried = steady(withValues(settled.manifests, values), last, ignored);
 
   // Where two renders can agree by chance, so can their checksums.
   const varying = new Set(settled.spots.map(formatField));
-  const mayVary = (spot: Spot): boolean => order || hazards.clock || varying.has(formatField(spot));
+  const mayVary = (spot: Spot): boolean => order || clock || varying.has(formatField(spot));
   const hadKeys = generatedFields(last).some(({ value }) => pemBlocksIn(value).length > 0);
   const mayDeriveFromKept = ({ fresh }: Spot): boolean =>
     HASH.test(readable(fresh)) || (hadKeys && pemBlocksIn(fresh).length > 0);

@@ -4,7 +4,7 @@ import type { Path } from '../manifest/path.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
 import { findSpots, formatField, type Spot } from './compare/spots.ts';
 import { settle } from './lookups/settle.ts';
-import { mayVary, mirrorOf, type Sample, takeSample } from './sample.ts';
+import { type Sample, takeSample } from './sample.ts';
 import { surveyChart } from './survey.ts';
 
 export interface ChangingField {
@@ -17,8 +17,8 @@ export interface ChangingField {
 
 /** The fields that differ between plain renders of a chart. It touches no store. */
 export async function changingFields(helm: HelmRender): Promise<ChangingField[]> {
-  const survey = await surveyChart(helm);
-  if (!mayVary(survey)) return [];
+  const survey = await surveyChart(helm.inputs());
+  if (!survey.mayVary) return [];
   const sample = await takeSample(helm, survey);
   const isAnswered = survey.hazards.lookup && sample.spots.length > 0;
   const regenerated = new Set((isAnswered ? await spotsDespiteLookups(helm, sample) : sample.spots).map(formatField));
@@ -32,6 +32,6 @@ export async function changingFields(helm: HelmRender): Promise<ChangingField[]>
 
 async function spotsDespiteLookups(helm: HelmRender, sample: Sample): Promise<Spot[]> {
   const first = await settle(helm, sample, []);
-  const second = await settle(helm, mirrorOf(sample), first.added);
+  const second = await settle(helm, sample.mirror, first.added);
   return findSpots(first.manifests, second.manifests);
 }

@@ -4,11 +4,11 @@ import { carryOver } from './carry-over.ts';
 import { generatedCertificates } from './certificates.ts';
 import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';
 import { groupBy } from './compare/text.ts';
-import type { Hazards } from './hazards.ts';
 import type { Settled } from './lookups/settle.ts';
 import type { Certificate, Entry } from './record.ts';
-import { type Comparison, mirrorOf, type Sample } from './sample.ts';
+import type { Comparison, Sample } from './sample.ts';
 import { generatedFieldFinder, type Snapshot } from './snapshot.ts';
+import type { Survey } from './survey.ts';
 
 /** What is remembered of an identity, as far as a new render needs it. */
 export interface Past {
@@ -28,14 +28,14 @@ export interface Composition {
 }
 
 /** The sample, with each generated value that the past has a claim to. */
-export async function compose(helm: HelmRender, hazards: Hazards, sample: Sample, past: Past): Promise<Composition> {
+export async function compose(helm: HelmRender, survey: Survey, sample: Sample, past: Past): Promise<Composition> {
   // A chart can learn to look up a value that its last version only generated.
   const findEarlier = generatedFieldFinder(sample.manifests, past.snapshot);
   const hints = new Map(sample.spots.map((spot) => [formatField(spot), findEarlier(spot)?.value]));
   const hint = (spot: Spot): Value | undefined => hints.get(formatField(spot));
 
   async function answerLookups(plain: Comparison, values: readonly Entry[]): Promise<Settled> {
-    if (!hazards.lookup || plain.spots.length === 0) return { manifests: plain.manifests, added: [], lost: [] };
+    if (!survey.hazards.lookup || plain.spots.length === 0) return { manifests: plain.manifests, added: [], lost: [] };
     return (await import('./lookups/settle.ts')).settle(helm, plain, values, hint);
   }
 
@@ -43,9 +43,9 @@ export async function compose(helm: HelmRender, hazards: Hazards, sample: Sample
   if (!past.hasSameInputs) return { ...describe(manifests, sample), added, lost: lost.map(formatField) };
 
   // What a second render with the same lookups does not repeat has to come from the last one.
-  const again = await answerLookups(mirrorOf(sample), [...past.values, ...added]);
+  const again = await answerLookups(sample.mirror, [...past.values, ...added]);
   const settled = { manifests, spots: findSpots(manifests, again.manifests) };
-  const carried = carryOver(sample, settled, past.snapshot, hazards);
+  const carried = carryOver(sample, settled, past.snapshot, survey);
   return { ...describe(carried.manifests, sample), added, lost: [...lost, ...carried.lost].map(formatField) };
 }
 

@@ -5,7 +5,7 @@ import type { Update } from './ledger.ts';
 import { checkCertificates, serveRemembered, withServed } from './policy.ts';
 import type { Entry, Render, StateRecord } from './record.ts';
 import type { Request } from './remember.ts';
-import { mayVary, type Sample, takeSample } from './sample.ts';
+import { type Sample, takeSample } from './sample.ts';
 import { readSnapshot, writeSnapshot } from './snapshot.ts';
 import { surveyChart } from './survey.ts';
 
@@ -24,8 +24,8 @@ interface Draft {
 /** The remembered render for this request, or a new one that is remembered before it is returned. */
 export async function renderSteadily(request: Request): Promise<Rendered> {
   const { helm, identity, owner } = request;
-  const survey = await surveyChart(helm);
-  if (!mayVary(survey)) return { manifests: helm.read(await helm.template()) };
+  const survey = await surveyChart(helm.inputs());
+  if (!survey.mayVary) return { manifests: helm.read(await helm.template()) };
   const ledger = await request.openLedger();
   const inputs = survey.ownInputs();
   let sample: Sample | undefined;
@@ -36,7 +36,7 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
     const { compose } = await import('./compose.ts');
     const lastText = last ? await ledger.loadSnapshot(last.snapshot) : '';
     const past = { values, snapshot: readSnapshot(lastText), hasSameInputs: last?.inputs === inputs };
-    const { snapshot: manifests, certificates, added, lost } = await compose(helm, survey.hazards, plain, past);
+    const { snapshot: manifests, certificates, added, lost } = await compose(helm, survey, plain, past);
     if (lost.length > 0) throw cannotKeep(lost, identity);
     checkCertificates(certificates, identity, Date.now());
     const text = writeSnapshot(manifests);

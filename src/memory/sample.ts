@@ -1,18 +1,21 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UnflapError } from '../errors.ts';
 import type { Manifest } from '../manifest/value.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
 import { findSpots, type Spot } from './compare/spots.ts';
-import type { Survey } from './survey.ts';
+import { atAnotherTime, withChanceForbidden } from './hazards.ts';
+import { type Survey, TEMPLATE_FILE } from './survey.ts';
 
 /** A render, and where it differs from a second one. */
 export interface Comparison {
   readonly manifests: readonly Manifest[];
   readonly spots: readonly Spot[];
+  /** The folder that it was rendered from, if that is a copy of the chart. */
+  readonly chart?: string;
 }
 
 export interface Sample extends Comparison {
-  readonly twins: readonly Manifest[];
+  /** The same comparison, with the second render first. */
+  readonly mirror: Comparison;
   /** True when every render would be this one. */
   readonly isConstant: boolean;
 }
@@ -20,27 +23,40 @@ export interface Sample extends Comparison {
 /** What is in `crds/` is no template, and often most of the output. */
 export const WITHOUT_CRDS = '--include-crds=false';
 
-export function mayVary({ hazards }: Survey): boolean {
-  return hazards.random || hazards.chance;
-}
-
 export async function takeSample(helm: HelmRender, survey: Survey): Promise<Sample> {
-  const renderTwin = async (): Promise<Manifest[]> => readAny(helm, await helm.template({ args: [WITHOUT_CRDS] }));
-  const [manifests, early, mayTellTime] = await Promise.all([
-    helm.template().then(helm.read),
-    mayVary(survey) ? renderTwin() : [],
-    survey.hazards.clock && survey.leavesToChance(),
-  ]);
-  // Renders in the same second agree on the time.
-  const twins = mayTellTime ? await sleep(1005 - (Date.now() % 1000)).then(renderTwin) : early;
-  const spots = findSpots(manifests, twins);
-  const isConstant = spots.length === 0 && !(survey.hazards.clock ? mayTellTime : await survey.leavesToChance());
-  return { manifests, twins, spots, isConstant };
-}
+  const { hazards, valueHazards } = survey;
 
-/** The same sample, with the other render first. */
-export function mirrorOf({ manifests, twins }: Sample): Comparison {
-  return { manifests: twins, spots: findSpots(twins, manifests) };
+  async function renderAgain(chart?: string): Promise<Omit<Comparison, 'spots'>> {
+    return { chart, manifests: readAny(helm, await helm.template({ chart, args: [WITHOUT_CRDS] })) };
+  }
+
+  function renderCopy(folder: string, edit: (text: string) => string): ReturnType<typeof renderAgain> {
+    for (const { name, content } of survey.files) {
+      const edited = TEMPLATE_FILE.test(name) ? Buffer.from(edit(content.toString('latin1')), 'latin1') : content;
+      if (name !== '.helmignore') helm.workspace.write(`${folder}/${name}`, edited);
+    }
+    return renderAgain(helm.workspace.path(folder));
+  }
+
+  /** No number of equal renders rules out chance. One that would have failed on meeting it does. */
+  async function meetsChance(): Promise<boolean> {
+    if (valueHazards.chance || valueHazards.clock) return true;
+    return hazards.chance && !(await renderCopy('probe', withChanceForbidden).catch(() => false));
+  }
+
+  const [output, twin] = await Promise.all([
+    helm.template(),
+    // A chart can refuse another time, such as one after a licence has ended.
+    hazards.clock ? renderCopy('later', atAnotherTime).catch(() => renderAgain()) : renderAgain(),
+  ]);
+  const manifests = helm.read(output);
+  const spots = findSpots(manifests, twin.manifests);
+  return {
+    manifests,
+    spots,
+    mirror: { ...twin, spots: findSpots(twin.manifests, manifests) },
+    isConstant: spots.length === 0 && !(await meetsChance()),
+  };
 }
 
 /** For a render that is only compared with, and so may be empty. */

@@ -1,42 +1,45 @@
 import { isPackedSubchart, PULLED_ARCHIVE } from '../sources/helm/chart.ts';
 import type { NamedFile } from '../sources/helm/chart-files.ts';
-import type { HelmRender } from '../sources/helm/prepare.ts';
+import type { HelmInputs } from '../sources/helm/prepare.ts';
 import { digest } from './digest.ts';
-import { type Hazards, hazardsOf, type Template, withChanceForbidden } from './hazards.ts';
+import { type Hazards, hazardsOf } from './hazards.ts';
+import type { Template } from './templates.ts';
 
-/** What the chart's files tell before Helm has run. */
+/** What a chart's files and values tell before Helm has run. */
 export interface Survey {
+  /** With every archive unpacked. */
+  readonly files: readonly NamedFile[];
+  readonly mayVary: boolean;
   readonly hazards: Hazards;
-  /** Stands for the Application's own inputs. While it stays the same, no value is generated again. */
+  /** Those in values and other files, which a chart can run with `tpl`. */
+  readonly valueHazards: Hazards;
+  /**
+   * Stands for the Application's own inputs. While it stays the same, no value is generated again. So how it is
+   * worked out is part of the stored format.
+   */
   ownInputs(): string;
-  /** Whether, with these values, a call really runs that two renders can agree on by chance. It may run Helm. */
-  leavesToChance(): Promise<boolean>;
 }
 
-const MOST_NESTED_ARCHIVES = 16;
+export const TEMPLATE_FILE = /^(?:charts\/[^/]+\/)*templates\//;
 const STRUCTURE = /^(?:(?:Chart|requirements|values)\.yaml$|(?:templates|crds|charts)\/)/;
 const CRDS_AND_READMES = /^(?:charts\/[^/]+\/)*(?:crds\/|(?:README|CHANGELOG)[^/]*$)/;
+const MOST_NESTED_ARCHIVES = 16;
 
-export async function surveyChart(helm: HelmRender): Promise<Survey> {
-  const { files: packed, values, options } = helm.inputs();
+export async function surveyChart({ files: packed, values, options }: HelmInputs): Promise<Survey> {
   const files = await unpack([...packed].map(([name, content]) => ({ name, content })));
   const settings = [...values, ...options].map((content) => ({ name: '', content: Buffer.from(content) }));
-  const [templates, valueTemplates] = [templatesIn(files), templatesIn(settings)];
-  const hazards = hazardsOf([...templates, ...valueTemplates]);
-  return {
-    hazards,
-    ownInputs: () =>
-      digest([...ownFiles(files, templates), ...settings].flatMap(({ name, content }) => [name, content])),
-    leavesToChance: async () =>
-      hazards.chance && (hazardsOf(valueTemplates).chance || !(await rendersWithoutChance(helm, files))),
-  };
-}
-
-/** Through `tpl`, any file or value can be one. */
-function templatesIn(files: readonly NamedFile[]): Template[] {
-  return files
+  const templates = [...files, ...settings]
     .filter(({ name, content }) => !CRDS_AND_READMES.test(name) && content.includes('{{'))
     .map(({ name, content }) => ({ name, text: content.toString('latin1') }));
+  const hazards = hazardsOf(templates);
+  return {
+    files,
+    mayVary: hazards.random || hazards.clock || hazards.chance,
+    hazards,
+    valueHazards: hazardsOf(templates.filter(({ name }) => !TEMPLATE_FILE.test(name))),
+    ownInputs: () =>
+      digest([...ownFiles(files, templates), ...settings].flatMap(({ name, content }) => [name, content])),
+  };
 }
 
 /** A chart's folder also holds documents and other Applications' value files. An edit to those rotates nothing. */
@@ -46,17 +49,6 @@ function ownFiles(files: readonly NamedFile[], templates: readonly Template[]): 
   return files
     .filter(({ name }) => STRUCTURE.test(name) || mentioned.has(name.replace(/\/.*/s, '')))
     .sort((left, right) => (left.name < right.name ? -1 : 1));
-}
-
-async function rendersWithoutChance(helm: HelmRender, files: readonly NamedFile[]): Promise<boolean> {
-  for (const { name, content } of files) {
-    if (name === '.helmignore' || CRDS_AND_READMES.test(name)) continue;
-    helm.workspace.write(`probe/${name}`, Buffer.from(withChanceForbidden(content.toString('latin1')), 'latin1'));
-  }
-  return helm.template({ chart: helm.workspace.path('probe') }).then(
-    () => true,
-    () => false,
-  );
 }
 
 /** Each archive becomes a folder, since packing a chart again changes the archive's bytes but not its files. */

@@ -20,7 +20,8 @@ export function steady(manifests: readonly Manifest[], last: readonly Manifest[]
   const places = new Map<Manifest | undefined, number>(last.map((manifest, index) => [manifest, index]));
   const placeOf = (manifest: Manifest): number => places.get(pairs.get(manifest)) ?? 0;
   const isSameSet = pairs.size === manifests.length;
-  return (ignored.order && isSameSet ? manifests.toSorted((a, b) => placeOf(a) - placeOf(b)) : manifests).map(
-    (manifest) => ({ ...manifest, object: choose(manifest.object, pairs.get(manifest)?.object) as KubeObject }),
-  );
+  return (isSameSet ? manifests.toSorted((a, b) => placeOf(a) - placeOf(b)) : manifests).map((manifest) => ({
+    ...manifest,
+    object: choose(manifest.object, pairs.get(manifest)?.object) as KubeObject,
+  }));
 }

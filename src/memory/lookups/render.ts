@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { readText } from '../../files.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
-import { readAny, WITHOUT_CRDS } from '../sample.ts';
+import { type Comparison, readAny, WITHOUT_CRDS } from '../sample.ts';
 import { type Endpoint, type Holder, withEndpoint } from './endpoint.ts';
 
 const BUILT_IN_API = /^[^.]*$|\.k8s\.io\//;
 
-/** The chart's objects when its lookups find these holders. `plain` is a render without lookups. */
+/** The chart's objects when its lookups find these holders. */
 export function renderWithLookups(
   helm: HelmRender,
-  plain: readonly Manifest[],
+  { manifests: plain, chart }: Comparison,
   holders: readonly Holder[],
 ): Promise<Pick<Endpoint, 'wasAskedFor'> & { manifests: Manifest[] }> {
   // Without a server, Helm adds the built-in APIs by itself.
@@ -23,6 +23,7 @@ export function renderWithLookups(
     const kubeconfig = helm.workspace.write(`${folder}/kubeconfig`, kubeconfigFor(url));
     const output = helm.workspace.path(folder, 'output');
     await helm.template({
+      chart,
       args: [
         WITHOUT_CRDS,
         '--dry-run=server',

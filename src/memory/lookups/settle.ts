@@ -29,10 +29,11 @@ const MOST_ROUNDS = 2;
  */
 export async function settle(
   helm: HelmRender,
-  { manifests, spots }: Comparison,
+  plain: Comparison,
   remembered: readonly Entry[],
   hint?: (spot: Spot) => Value | undefined,
 ): Promise<Settled> {
+  const { manifests, spots } = plain;
   const home = helm.namespace;
   const byPlace = new Map(remembered.map((entry) => [placeId(entry), entry]));
   const places = new Map<Spot, Place>();
@@ -56,7 +57,7 @@ export async function settle(
     for (const spot of misfits) answers.set(spot, known.get(spot) ?? spot.fresh);
     const rendered = withValues(manifests, answers).flatMap(({ object }) => entriesOf(object, home));
     const entries = [...remembered, ...(draft ? rendered : withoutNew(rendered))];
-    const result = await renderWithLookups(helm, manifests, holdersOf(entries, manifests, home));
+    const result = await renderWithLookups(helm, plain, holdersOf(entries, manifests, home));
 
     const find = fieldFinder(manifests, result.manifests);
     const seen = (spot: Spot): Value | undefined => find(spot)?.value ?? answers.get(spot);
