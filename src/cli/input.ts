@@ -102,6 +102,11 @@ function inputOf(
     async render(renderer = async (source) => (await import('../sources/render.ts')).renderSource(source)) {
       const manifests: Manifest[][] = [];
       for (const part of parts) manifests.push(typeof part === 'function' ? part() : await renderer(part));
+      // In a pipe, no objects is what a failed command before us looks like. A source has its own check.
+      if (sources.length === 0 && !flags['allow-empty'] && manifests.every(({ length }) => length === 0)) {
+        const file = paths.map((path) => (path === '-' ? STANDARD_INPUT : path)).join(', ');
+        throw new UnflapError('empty-output', 'there are no objects; if that is meant, add --allow-empty', { file });
+      }
       return manifests.flat();
     },
   };

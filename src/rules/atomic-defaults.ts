@@ -1,5 +1,5 @@
 import { childAt, type Path } from '../manifest/path.ts';
-import { type Fields, getField, isFields, isZero, type Value } from '../manifest/value.ts';
+import { type Fields, isFields, isZero, type Value } from '../manifest/value.ts';
 import { existsIn, type Schema } from '../schema/model.ts';
 import { isInside, type Node, type ParentNode, pathOf } from '../schema/walk.ts';
 import type { Draft } from './draft.ts';
@@ -16,9 +16,6 @@ export const atomicDefaults: Rule = {
   },
 };
 
-/** The built-in structs that are replaced whole, and whose unset fields Argo CD does not fill in. */
-const WRITTEN_WHOLE = ['ResourceFieldSelector', 'CustomResourceDefinitionVersion'];
-
 /** What the server sets in a claim template, by struct. */
 const CLAIM_DEFAULTS: Record<string, Fields> = {
   PersistentVolumeClaim: { apiVersion: 'v1', kind: 'PersistentVolumeClaim' },
@@ -26,10 +23,15 @@ const CLAIM_DEFAULTS: Record<string, Fields> = {
   PersistentVolumeClaimStatus: { phase: 'Pending' },
 };
 
+/** Argo CD fills in most built-in defaults itself. These are the values in which it misses something. */
 function completeBuiltIn(draft: Draft, node: Node): boolean {
   const { schema, value } = node;
-  if (!schema?.name || !isFields(value)) return true;
-  if (!isClaimTemplate({ ...node, schema }) && !WRITTEN_WHOLE.includes(schema.name)) return true;
+  if (!schema || !isFields(value)) return true;
+  if (schema.name === 'CustomResourceDefinitionVersion') {
+    for (const key of ['served', 'storage']) draft.set([...pathOf(node), key], value[key] ?? false);
+    return false;
+  }
+  if (schema.name !== 'ResourceFieldSelector' && !isClaimTemplate(node)) return true;
   writeAsStored(draft, pathOf(node), value, schema);
   return false;
 }
@@ -38,16 +40,13 @@ function writeAsStored(draft: Draft, path: Path, struct: Fields, schema: Schema)
   const defaults = CLAIM_DEFAULTS[schema.name ?? ''] ?? {};
   for (const [key, field] of schema.fields()) {
     if (!existsIn(field, draft.surroundings.catalog.kubeMinor)) continue;
-    const stated = getField(struct, key);
-    const isUnset = stated === undefined || stated === null || (omitsZero(field) && isZero(stated));
+    const stated = struct[key] ?? null;
+    const isUnset = stated === null || (omitsZero(field) && isZero(stated));
     const stored = isUnset ? (defaults[key] ?? storedWhenUnset(field)) : stated;
-    // An unset name is a mistake for the server to report. A CRD's versions are left to zero-values.
-    if (stored === '' || (stored === undefined && schema.name === 'CustomResourceDefinitionVersion')) continue;
     if (stored === undefined) draft.remove([...path, key]);
-    else draft.set([...path, key], stored);
-    if (isFields(stored) && field.name && field.name !== 'CustomResourceValidation') {
-      writeAsStored(draft, [...path, key], stored, field);
-    }
+    // A name that is missing is a mistake, for the server to report.
+    else if (stored !== '') draft.set([...path, key], stored);
+    if (isFields(stored) && field.type === 'struct') writeAsStored(draft, [...path, key], stored, field);
   }
 }
 

@@ -1,5 +1,5 @@
 import { stringAt, valueAt } from '../manifest/path.ts';
-import { isFields, type KubeObject, type Value } from '../manifest/value.ts';
+import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -24,8 +24,8 @@ export function isTooLargeForLastApplied(object: KubeObject): boolean {
 function leastBytes(value: Value | undefined): number {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length + 2 : 1;
   let bytes = 2;
-  for (const [key, item] of Object.entries(value)) {
-    bytes += leastBytes(item) + (Array.isArray(value) ? 0 : key.length + 3);
+  for (const key in value) {
+    bytes += leastBytes((value as Fields)[key]) + (Array.isArray(value) ? 0 : key.length + 3);
     if (bytes > ANNOTATION_BYTES) break;
   }
   return bytes;

@@ -1,6 +1,6 @@
 import type { Value } from '../manifest/value.ts';
 import type { Schema } from '../schema/model.ts';
-import type { ParentNode } from '../schema/walk.ts';
+import type { Node, ParentNode } from '../schema/walk.ts';
 
 // How the server writes a built-in field out again, once it has been through its Go type.
 
@@ -24,6 +24,6 @@ export function storedWhenUnset({ omitEmpty, pointer, type }: Schema): Value | u
 }
 
 /** A claim template in a StatefulSet, as against a claim of its own. */
-export function isClaimTemplate({ schema, parent }: ParentNode): boolean {
-  return schema.name === 'PersistentVolumeClaim' && parent !== undefined;
+export function isClaimTemplate({ schema, parent }: Node | ParentNode): boolean {
+  return schema?.name === 'PersistentVolumeClaim' && parent !== undefined;
 }

@@ -12,18 +12,19 @@ export const zeroValues: Rule = {
   description: 'Drops zero values that the server omits, where Argo CD does not drop them itself.',
   reason: 'The server does not store this zero value, and here Argo CD does not allow for that.',
   apply(draft) {
-    const { catalog } = draft.surroundings;
-    const hasType = argoHasType(draft.object, catalog);
-    // Where dropping the blockers brings the typed pass back, the other zero values stay watched.
-    const blockers = typedPassBlockers(draft.object, catalog);
-    const lasting = blockers.filter((node) => !isOmitted(node, draft));
-    for (const node of blockers) if (lasting.length === 0) draft.remove(pathOf(node));
-
-    const isTyped = hasType && lasting.length === 0;
+    const hasType = argoHasType(draft.object, draft.surroundings.catalog);
+    const omitted: Node[] = [];
     draft.walk((node) => {
       if (!isZero(node.value)) return;
-      if ((hasType && typedPassKeeps(node)) || (!isTyped && isOmitted(node, draft))) draft.remove(pathOf(node));
+      if (isOmitted(node, draft)) omitted.push(node);
+      else if (hasType && typedPassKeeps(node)) draft.remove(pathOf(node));
     });
+    if (omitted.length === 0) return;
+
+    // Where dropping its blockers is enough for the typed pass to run, the other zero values stay watched.
+    const blockers = typedPassBlockers(draft.object, draft.surroundings.catalog);
+    const willBeTyped = hasType && blockers.every((node) => isOmitted(node, draft));
+    for (const node of willBeTyped ? blockers : omitted) draft.remove(pathOf(node));
   },
 };
 
@@ -38,7 +39,8 @@ function isZeroOf({ type }: Schema, value: Value): boolean {
   if (type === 'string' || type === 'bytes') return value === '';
   if (type === 'integer') return value === 0;
   if (type === 'boolean') return value === false;
-  return typeof value === 'object' && isZero(value) && type === (Array.isArray(value) ? 'list' : 'map');
+  if (typeof value !== 'object' || !isZero(value)) return false;
+  return Array.isArray(value) ? type === 'list' : type === 'map' || type === 'struct';
 }
 
 /** Once an empty map leaves last-applied, the next sync deletes all that others have put in it. */
@@ -49,7 +51,7 @@ function othersWriteInto({ parent }: Node, { object }: Draft): boolean {
 /** Empty values that Go's types keep, but that are gone once the server has stored the object. */
 function typedPassKeeps(node: Node): boolean {
   const { schema, key, value, parent } = node;
-  if (!schema || !isZeroOf(schema.type === 'struct' ? { ...schema, type: 'map' } : schema, value)) return false;
+  if (!schema || !isZeroOf(schema, value)) return false;
   if (isInside(node, (ancestor) => ancestor.schema.atomic)) return false;
   if (key === 'dataSource') return parent.parent?.schema.name === 'PersistentVolumeClaim';
   // Such a list comes back as null. Argo CD allows for that only in a role's rules.

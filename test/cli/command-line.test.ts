@@ -32,6 +32,13 @@ test.each([
   expect(await unflap(args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
+test('a pipe without objects is an error, unless that is allowed', async () => {
+  const input = '# nothing was rendered\n---\n';
+  const stderr = 'unflap: standard input: there are no objects; if that is meant, add --allow-empty\n';
+  expect(await unflap(['render', '-'], { input })).toEqual({ status: 2, stdout: '', stderr });
+  expect(await unflap(['render', '-', '--allow-empty'], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+});
+
 describe('input past the size limit', () => {
   test('in a file', async () => {
     const file = join(folderWith({ 'huge.yaml': '' }), 'huge.yaml');
