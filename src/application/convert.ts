@@ -3,10 +3,10 @@ import { EACH, listAt, type Path, select, stringAt, valueAt } from '../manifest/
 import type { Fields, Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import { readParameters } from '../plugin/parameters.ts';
+import { isGlob } from '../sources/glob-files.ts';
 import { hasScheme } from '../sources/remotes.ts';
+import { IN_CHART } from '../sources/source.ts';
 import { blocksOf, chartOf, isNative, isSameCheckout, textOf } from './source.ts';
-
-export const IN_CHART = '$chart/';
 
 /** A value file or a file parameter, and its place in the `helm` block. */
 export interface HelmFile {
@@ -47,7 +47,12 @@ export function homeOf(source: Fields, sources: readonly Fields[]): Fields {
 export function renamedFiles(source: Fields, sources: readonly Fields[], isPulled: boolean): HelmFile[] {
   return helmFiles(source.helm).flatMap((file) => {
     if (lenderOf(file, sources)) return [{ ...file, name: file.name.slice(file.name.indexOf('/')) }];
-    return isPulled ? [{ ...file, name: IN_CHART + file.name }] : [];
+    if (!isPulled) return [];
+    if (!isGlob(file.name)) return [{ ...file, name: IN_CHART + file.name }];
+    throw new UnflapError(
+      'migration',
+      `"${file.name}" is a pattern for files inside a pulled chart; list them by name`,
+    );
   });
 }
 

@@ -53,25 +53,26 @@ export function blame(error: unknown, { object, origin }: Manifest): UnflapError
 }
 
 /** A file does not say where Argo CD runs. Unless `ARGOCD_NAMESPACE` does, the namespace's name must tell. */
-export function instanceName(application: KubeObject): string {
+function instanceName(application: KubeObject): string {
   const { name, namespace } = identify(application);
   if (!namespace) return name;
   const { ARGOCD_NAMESPACE: home } = process.env;
   return (home ? namespace === home : /argo|gitops/.test(namespace)) ? name : `${namespace}_${name}`;
 }
 
-export function sourcesIn(application: KubeObject, root: string): ApplicationSource[] {
-  const spec = isFields(application.spec) ? application.spec : {};
-  const sources = sourcesOf(spec);
-  const rendered = sources.filter((source) => isRendered(source, spec));
+function sourcesIn(application: KubeObject, root: string): ApplicationSource[] {
+  const rendered = sourcesOf(application.spec).filter((source) => isRendered(source, application.spec));
   if (rendered.length === 0) throw new UnflapError('invalid-manifest', 'no source has a path or a chart');
+  return rendered.map((source) => applicationSource(application, source, root));
+}
+
+export function applicationSource(application: KubeObject, written: Fields, root: string): ApplicationSource {
+  const spec = isFields(application.spec) ? application.spec : {};
   const name = instanceName(application);
+  const source = chartOf(written) ? written : withOverrides(written, root, textOf(written, 'path'), name);
+  if (!isNative(source) && !isMigrated(source)) throw new UnflapError('usage', 'it uses another plugin');
+  const result = pluginSource(source, sourcesOf(spec));
+  readParameters(result.parameters);
   const namespace = stringAt(spec, ['destination', 'namespace']) ?? '';
-  return rendered.map((written) => {
-    const source = chartOf(written) ? written : withOverrides(written, root, textOf(written, 'path'), name);
-    if (!isNative(source) && !isMigrated(source)) throw new UnflapError('usage', 'it uses another plugin');
-    const result = pluginSource(source, sources);
-    readParameters(result.parameters);
-    return { ...result, name, namespace, project: textOf(spec, 'project') || 'default', spec };
-  });
+  return { ...result, name, namespace, project: textOf(spec, 'project') || 'default', spec };
 }
