@@ -1,0 +1,40 @@
+# Set ARGOCD_VERSION to the release that you run. Helm and Kustomize come from its image.
+ARG ARGOCD_VERSION=v3.5.1
+ARG ARGOCD_IMAGE=quay.io/argoproj/argocd:${ARGOCD_VERSION}
+ARG NODE_IMAGE=docker.io/library/node:22-bookworm-slim
+
+FROM ${ARGOCD_IMAGE} AS argocd
+
+# The same base as below: the build's code cache fits only the Node.js that made it.
+FROM ${NODE_IMAGE} AS build
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts && rm -r dist/types
+
+FROM ${NODE_IMAGE}
+# ssh needs the user to have a name.
+RUN groupadd --gid 999 argocd \
+ && useradd --uid 999 --gid 999 --home-dir /home/argocd --no-create-home argocd \
+ && apt-get update \
+ && apt-get install --yes --no-install-recommends ca-certificates git jsonnet openssh-client \
+ && rm -rf /var/lib/apt/lists/*
+COPY --from=argocd /usr/local/bin/helm /usr/local/bin/kustomize /usr/local/bin/
+COPY --from=build /src/node_modules /opt/unflap/node_modules
+COPY --from=build /src/dist /opt/unflap/dist
+COPY LICENSE /opt/unflap/
+COPY plugin.yaml /home/argocd/cmp-server/config/
+RUN ln -s /opt/unflap/dist/cli.js /usr/local/bin/unflap
+
+# Nothing is written outside /tmp, so the root can be read-only.
+ARG ARGOCD_VERSION
+ENV UNFLAP_ARGOCD_VERSION=${ARGOCD_VERSION} \
+    UNFLAP_CACHE_DIR=/tmp/unflap/cache \
+    UNFLAP_STATE_DIR=/tmp/unflap/state
+# With provideGitCreds, Git asks the argocd program that the pod mounts there.
+ENV PATH=${PATH}:/var/run/argocd
+USER 999
+WORKDIR /home/argocd
+# As a sidecar, the pod replaces this with Argo CD's own argocd-cmp-server.
+ENTRYPOINT ["unflap"]
