@@ -2,9 +2,9 @@ import type { Location } from '../errors.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import type { Path } from '../manifest/path.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
-import { findSpots, formatField, type Spot } from './compare/spots.ts';
+import { findSpots, formatField } from './compare/spots.ts';
 import { settle } from './lookups/settle.ts';
-import { type Sample, takeSample } from './sample.ts';
+import { takeSample } from './sample.ts';
 import { surveyChart } from './survey.ts';
 
 export interface ChangingField {
@@ -20,18 +20,13 @@ export async function changingFields(helm: HelmRender): Promise<ChangingField[]>
   const survey = await surveyChart(helm.inputs());
   if (!survey.mayVary) return [];
   const sample = await takeSample(helm, survey);
-  const isAnswered = survey.hazards.lookup && sample.spots.length > 0;
-  const regenerated = new Set((isAnswered ? await spotsDespiteLookups(helm, sample) : sample.spots).map(formatField));
+  const first = await settle(helm, survey.hazards, sample, []);
+  const second = await settle(helm, survey.hazards, sample.mirror, first.added);
+  const regenerated = new Set(findSpots(first.manifests, second.manifests).map(formatField));
   return sample.spots.map((spot) => ({
     object: identify(spot.manifest.object),
     origin: spot.manifest.origin,
     path: spot.path,
     survives: !regenerated.has(formatField(spot)),
   }));
-}
-
-async function spotsDespiteLookups(helm: HelmRender, sample: Sample): Promise<Spot[]> {
-  const first = await settle(helm, sample, []);
-  const second = await settle(helm, sample.mirror, first.added);
-  return findSpots(first.manifests, second.manifests);
 }

@@ -4,9 +4,9 @@ import { carryOver } from './carry-over.ts';
 import { generatedCertificates } from './certificates.ts';
 import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';
 import { groupBy } from './compare/text.ts';
-import type { Settled } from './lookups/settle.ts';
+import { settle } from './lookups/settle.ts';
 import type { Certificate, Entry } from './record.ts';
-import type { Comparison, Sample } from './sample.ts';
+import type { Sample } from './sample.ts';
 import { generatedFieldFinder, type Snapshot } from './snapshot.ts';
 import type { Survey } from './survey.ts';
 
@@ -34,17 +34,12 @@ export async function compose(helm: HelmRender, survey: Survey, sample: Sample, 
   const hints = new Map(sample.spots.map((spot) => [formatField(spot), findEarlier(spot)?.value]));
   const hint = (spot: Spot): Value | undefined => hints.get(formatField(spot));
 
-  async function answerLookups(plain: Comparison, values: readonly Entry[]): Promise<Settled> {
-    if (!survey.hazards.lookup || plain.spots.length === 0) return { manifests: plain.manifests, added: [], lost: [] };
-    return (await import('./lookups/settle.ts')).settle(helm, plain, values, hint);
-  }
-
-  const { manifests, added, lost } = await answerLookups(sample, past.values);
+  const { manifests, added, lost } = await settle(helm, survey.hazards, sample, past.values, hint);
   if (!past.hasSameInputs) return { ...describe(manifests, sample), added, lost: lost.map(formatField) };
 
   // What a second render with the same lookups does not repeat has to come from the last one.
-  const again = await answerLookups(sample.mirror, [...past.values, ...added]);
-  const settled = { manifests, spots: findSpots(manifests, again.manifests) };
+  const again = await settle(helm, survey.hazards, sample.mirror, [...past.values, ...added], hint);
+  const settled = { ...sample, manifests, spots: findSpots(manifests, again.manifests) };
   const carried = carryOver(sample, settled, past.snapshot, survey);
   return { ...describe(carried.manifests, sample), added, lost: [...lost, ...carried.lost].map(formatField) };
 }

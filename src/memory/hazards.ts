@@ -9,22 +9,28 @@ export interface Hazards {
   /** Two renders may well agree: on map order, or on a random value with few outcomes. */
   readonly chance: boolean;
   readonly lookup: boolean;
+  /** It tells an upgrade from an install. */
+  readonly upgrade: boolean;
 }
 
 const RANDOM =
   /\b(?:rand[A-Z]\w*|uuidv4|shuffle|gen(?:PrivateKey|CA|SelfSignedCert|SignedCert)\w*|htpasswd|bcrypt|encryptAES)\b/;
 const LOOKUP = /(?<![\w.$])lookup\b/g;
+const UPGRADE = /\.Is(?:Install|Upgrade)\b/g;
 /** Helm no longer sets `.Release.Time`, and `date` takes that for now. */
 const CLOCK = /(?<![\w.$])now\b|(?<![\w)])\$?\.Release\.Time\b(?!\.)/g;
 const ORDER = /(?<![\w.$])(?:keys|values)\b/g;
 const ORDER_IS_UNSEEN = /^-?\s*(?:else\s+)?if\b|(?<![\w.$])(?:sortAlpha|len|has|empty|fail)\b/;
 const FEW_OUTCOMES = /(?<![\w.$])(?:randInt\b|ago\b|rand[A-Z]\w*(?= +[1-4]\b))/g;
+const ANY_HAZARD = new RegExp(
+  [RANDOM, LOOKUP, UPGRADE, CLOCK, ORDER, FEW_OUTCOMES].map(({ source }) => source).join('|'),
+);
 /** Differs from now in every part of a date and a time. */
 const ANOTHER_TIME = '(now | dateModify "9605h7m11s")';
 
 /** Errs towards yes: a hazard that is not there costs time, and one that is missed rotates a password. */
 export function hazardsOf(templates: readonly Template[]): Hazards {
-  const actions = reachableActions(templates);
+  const actions = reachableActions(templates).filter((action) => ANY_HAZARD.test(action));
   const calls = actions.map(codeOf);
   const finds = (pattern: RegExp, code: string): boolean => code.search(pattern) !== -1;
   const order = calls.some((code) => finds(ORDER, code) && chancesIn(code).includes(ORDER));
@@ -34,6 +40,7 @@ export function hazardsOf(templates: readonly Template[]): Hazards {
     order,
     chance: order || calls.some((code) => finds(FEW_OUTCOMES, code) && chancesIn(code).includes(FEW_OUTCOMES)),
     lookup: calls.some((code) => finds(LOOKUP, code)),
+    upgrade: calls.some((code) => finds(UPGRADE, code)),
   };
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { UnflapError } from '../errors.ts';
 import type { Manifest } from '../manifest/value.ts';
 import { formatIdentity, type Identity, stateCommand } from './identity.ts';
@@ -27,12 +28,16 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
   const survey = await surveyChart(helm.inputs());
   if (!survey.mayVary) return { manifests: helm.read(await helm.template()) };
   const ledger = await request.openLedger();
-  const inputs = survey.ownInputs();
-  let sample: Sample | undefined;
+  let sampling: Promise<Sample> | undefined;
   // After a lost race, the draft is still good if the winner changed nothing that it rests on.
   const drafts = new Map<string, Draft>();
 
-  async function draftFrom(plain: Sample, values: readonly Entry[], last: Render | undefined): Promise<Draft> {
+  async function draftFrom(
+    plain: Sample,
+    inputs: string,
+    values: readonly Entry[],
+    last: Render | undefined,
+  ): Promise<Draft> {
     const { compose } = await import('./compose.ts');
     const lastText = last ? await ledger.loadSnapshot(last.snapshot) : '';
     const past = { values, snapshot: readSnapshot(lastText), hasSameInputs: last?.inputs === inputs };
@@ -54,12 +59,15 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
       };
     }
     const record: StateRecord = stored ?? { identity, owner, values: [], renders: [] };
+    sampling ??= takeSample(helm, survey);
+    // The inputs are hashed while Helm runs.
+    const [sample, inputs] = await Promise.all([sampling, setImmediate().then(survey.ownInputs)]);
     const sameInputs = record.renders.find((render) => render.inputs === inputs);
-    sample ??= await takeSample(helm, survey);
     if (sample.isConstant && !sameInputs) return { result: { manifests: sample.manifests } };
 
     const basis = JSON.stringify([stored?.values, sameInputs?.snapshot]);
-    const draft = drafts.get(basis) ?? (await draftFrom(sample, record.values, sameInputs ?? record.renders[0]));
+    const draft =
+      drafts.get(basis) ?? (await draftFrom(sample, inputs, record.values, sameInputs ?? record.renders[0]));
     drafts.set(basis, draft);
     return {
       record: withServed({ ...record, values: [...record.values, ...draft.added] }, draft.render, Date.now()),

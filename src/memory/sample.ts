@@ -11,6 +11,8 @@ export interface Comparison {
   readonly spots: readonly Spot[];
   /** The folder that it was rendered from, if that is a copy of the chart. */
   readonly chart?: string;
+  /** The text of the documents without spots, which a further render need not parse. */
+  readonly steadyDocuments: ReadonlySet<string>;
 }
 
 export interface Sample extends Comparison {
@@ -26,8 +28,9 @@ export const WITHOUT_CRDS = '--include-crds=false';
 export async function takeSample(helm: HelmRender, survey: Survey): Promise<Sample> {
   const { hazards, valueHazards } = survey;
 
-  async function renderAgain(chart?: string): Promise<Omit<Comparison, 'spots'>> {
-    return { chart, manifests: readAny(helm, await helm.template({ chart, args: [WITHOUT_CRDS] })) };
+  async function renderAgain(chart?: string): Promise<{ chart?: string; output: string; manifests: Manifest[] }> {
+    const output = await helm.template({ chart, args: [WITHOUT_CRDS] });
+    return { chart, output, manifests: readAny(helm, output) };
   }
 
   function renderCopy(folder: string, edit: (text: string) => string): ReturnType<typeof renderAgain> {
@@ -51,12 +54,20 @@ export async function takeSample(helm: HelmRender, survey: Survey): Promise<Samp
   ]);
   const manifests = helm.read(output);
   const spots = findSpots(manifests, twin.manifests);
+  const trimmed = (text: string): string[] => documentsOf(text).map((document) => document.trimEnd());
+  const own = new Set(trimmed(output));
+  const steadyDocuments = new Set(trimmed(twin.output).filter((document) => own.has(document)));
   return {
     manifests,
     spots,
-    mirror: { ...twin, spots: findSpots(twin.manifests, manifests) },
+    steadyDocuments,
+    mirror: { ...twin, spots: findSpots(twin.manifests, manifests), steadyDocuments },
     isConstant: spots.length === 0 && !(await meetsChance()),
   };
+}
+
+export function documentsOf(output: string): string[] {
+  return `\n${output}`.split('\n---\n').map((document) => `---\n${document}\n`);
 }
 
 /** For a render that is only compared with, and so may be empty. */

@@ -6,7 +6,7 @@ export interface Template {
 }
 
 const STRING = /("(?:[^"\\\n]|\\.)*"|`[^`]*`)/;
-const COMMENT = /^-?\s*\/\*/;
+const COMMENT = /\{\{-?\s*\/\*[\s\S]*?(?:\*\/|$)/g;
 const DEFINITION = /\{\{-?\s*define\s+"([^"]+)"/;
 const COMPUTED_INCLUDE = /(?<![\w.$])include\s+[($.]/;
 
@@ -33,7 +33,6 @@ export function replaceCalls(text: string, patternsFor: (code: string) => RegExp
 
 /** Of the text between one `{{` and the next. It reaches to the last `}}`, as a string in the action can hold both. */
 function actionOf(piece: string): string {
-  if (COMMENT.test(piece)) return '';
   const end = piece.lastIndexOf('}}');
   return end === -1 ? piece : piece.slice(0, end);
 }
@@ -42,7 +41,8 @@ function actionOf(piece: string): string {
 export function reachableActions(templates: readonly Template[]): string[] {
   const reached: string[] = [];
   const definitions = new Map<string, string>();
-  for (const { name, text } of templates) {
+  for (const { name, text: commented } of templates) {
+    const text = commented.replace(COMMENT, '');
     const isNotes = name.endsWith('templates/NOTES.txt');
     const [head = '', ...rest] = isNotes || /(?:^|\/)_[^/]*$/.test(name) ? text.split(DEFINITION) : [text];
     if (!isNotes) reached.push(head);

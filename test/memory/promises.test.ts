@@ -120,6 +120,13 @@ ${holder('Secret', 'db', 'data:{{ range list "password" "token" }}\n  {{ . }}: {
         expect(edited).toBe(upgraded);
       });
 
+      test('a chart that looks only on an upgrade keeps its password too', async () => {
+        const found = '(lookup "v1" "Secret" .Release.Namespace "db").data.password';
+        const password = `{{ if .Release.IsInstall }}{{ randAlpha 20 | b64enc }}{{ else }}{{ ${found} }}{{ end }}`;
+        const app = application(helm, { ...withLookup, ...secret(`data:\n  password: ${password}`) });
+        expect(await app.generate()).toBe(await app.generate({ set: { a: 'b' } }));
+      });
+
       test('a new certificate is signed by the remembered CA', async () => {
         const find = (name: string) => `(lookup "v1" "Secret" .Release.Namespace "${name}").data`;
         const app = application(helm, {

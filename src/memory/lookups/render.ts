@@ -3,30 +3,32 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../files.ts';
 import type { Manifest } from '../../manifest/value.ts';
-import type { HelmRender } from '../../sources/helm/prepare.ts';
-import { type Comparison, readAny, WITHOUT_CRDS } from '../sample.ts';
+import { documentsOf, readAny, WITHOUT_CRDS } from '../sample.ts';
 import { type Endpoint, type Holder, withEndpoint } from './endpoint.ts';
+import type { Scene } from './round.ts';
 
 const BUILT_IN_API = /^[^.]*$|\.k8s\.io\//;
 
-/** The chart's objects when its lookups find these holders. */
+/** The objects that can change, when the chart's lookups find these holders. */
 export function renderWithLookups(
-  helm: HelmRender,
-  { manifests: plain, chart }: Comparison,
+  { helm, plain, isUpgrade }: Scene,
   holders: readonly Holder[],
 ): Promise<Pick<Endpoint, 'wasAskedFor'> & { manifests: Manifest[] }> {
   // Without a server, Helm adds the built-in APIs by itself.
-  const builtIn = plain.map(({ object }) => object.apiVersion).filter((version) => BUILT_IN_API.test(version));
+  const builtIn = plain.manifests
+    .map(({ object }) => object.apiVersion)
+    .filter((version) => BUILT_IN_API.test(version));
   const capabilities = { kubeVersion: helm.kubeVersion, apiVersions: [...helm.apiVersions, ...builtIn] };
   return withEndpoint(holders, capabilities, async ({ url, wasAskedFor }) => {
     const folder = `lookups-${randomUUID()}`;
     const kubeconfig = helm.workspace.write(`${folder}/kubeconfig`, kubeconfigFor(url));
     const output = helm.workspace.path(folder, 'output');
     await helm.template({
-      chart,
+      chart: plain.chart,
       args: [
         WITHOUT_CRDS,
         '--dry-run=server',
+        `--is-upgrade=${isUpgrade}`,
         `--kubeconfig=${kubeconfig}`,
         // What Helm 4 writes to a folder it does not check against the server, which knows none of these kinds.
         `--output-dir=${join(output, 'chart')}`,
@@ -35,7 +37,10 @@ export function renderWithLookups(
         '--burst-limit=10000',
       ],
     });
-    return { manifests: readAny(helm, readFilesIn(output)), wasAskedFor };
+    const changed = documentsOf(readFilesIn(output)).filter(
+      (document) => !plain.steadyDocuments.has(document.trimEnd()),
+    );
+    return { manifests: readAny(helm, changed.join('')), wasAskedFor };
   });
 }
 
