@@ -41,7 +41,11 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
     const { compose } = await import('./compose.ts');
     const lastText = last ? await ledger.loadSnapshot(last.snapshot) : '';
     const past = { values, snapshot: readSnapshot(lastText), hasSameInputs: last?.inputs === inputs };
-    const { snapshot: manifests, certificates, added, lost } = await compose(helm, survey, plain, past);
+    const [{ snapshot: composed, certificates, added, lost }, crds] = await Promise.all([
+      compose(helm, survey, plain, past),
+      setImmediate().then(plain.readCrds),
+    ]);
+    const manifests = [...crds.map((crd) => ({ ...crd, generated: [] })), ...composed];
     if (lost.length > 0) throw cannotKeep(lost, identity);
     checkCertificates(certificates, identity, Date.now());
     const text = writeSnapshot(manifests);
@@ -63,7 +67,7 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
     // The inputs are hashed while Helm runs.
     const [sample, inputs] = await Promise.all([sampling, setImmediate().then(survey.ownInputs)]);
     const sameInputs = record.renders.find((render) => render.inputs === inputs);
-    if (sample.isConstant && !sameInputs) return { result: { manifests: sample.manifests } };
+    if (sample.isConstant && !sameInputs) return { result: { manifests: [...sample.readCrds(), ...sample.manifests] } };
 
     const basis = JSON.stringify([stored?.values, sameInputs?.snapshot]);
     const draft =

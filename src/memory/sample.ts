@@ -20,10 +20,15 @@ export interface Sample extends Comparison {
   readonly mirror: Comparison;
   /** True when every render would be this one. */
   readonly isConstant: boolean;
+  /** The objects from `crds/`, which come before the manifests. Parsing them can wait until Helm is busy. */
+  readCrds(): Manifest[];
 }
 
 /** What is in `crds/` is no template, and often most of the output. */
 export const WITHOUT_CRDS = '--include-crds=false';
+
+const STARTS_WITH_CRDS = /^---\n# Source: [^/\n]+\/(?:charts\/[^/\n]+\/)*crds\//;
+const FIRST_TEMPLATE = /\n---\n# Source: [^/\n]+\/(?:charts\/[^/\n]+\/)*templates\//;
 
 export async function takeSample(helm: HelmRender, survey: Survey): Promise<Sample> {
   const { hazards, valueHazards } = survey;
@@ -52,16 +57,19 @@ export async function takeSample(helm: HelmRender, survey: Survey): Promise<Samp
     // A chart can refuse another time, such as one after a licence has ended.
     hazards.clock ? renderCopy('later', atAnotherTime).catch(() => renderAgain()) : renderAgain(),
   ]);
-  const manifests = helm.read(output);
+  const start = STARTS_WITH_CRDS.test(output) ? output.search(FIRST_TEMPLATE) + 1 : 0;
+  const templated = output.slice(start);
+  const manifests = start > 0 ? readAny(helm, templated) : helm.read(output);
   const spots = findSpots(manifests, twin.manifests);
   const trimmed = (text: string): string[] => documentsOf(text).map((document) => document.trimEnd());
-  const own = new Set(trimmed(output));
+  const own = new Set(trimmed(templated));
   const steadyDocuments = new Set(trimmed(twin.output).filter((document) => own.has(document)));
   return {
     manifests,
     spots,
     steadyDocuments,
     mirror: { ...twin, spots: findSpots(twin.manifests, manifests), steadyDocuments },
+    readCrds: () => (manifests.length > 0 ? readAny(helm, output.slice(0, start)) : helm.read(output)),
     isConstant: spots.length === 0 && !(await meetsChance()),
   };
 }

@@ -42,7 +42,7 @@ export function reachableActions(templates: readonly Template[]): string[] {
   const reached: string[] = [];
   const definitions = new Map<string, string>();
   for (const { name, text: commented } of templates) {
-    const text = commented.replace(COMMENT, '');
+    const text = commented.replace(COMMENT, '{{');
     const isNotes = name.endsWith('templates/NOTES.txt');
     const [head = '', ...rest] = isNotes || /(?:^|\/)_[^/]*$/.test(name) ? text.split(DEFINITION) : [text];
     if (!isNotes) reached.push(head);
