@@ -27,7 +27,7 @@ const HASH = /\b[\da-f]{32,}\b|\$2[aby]\$/;
  */
 export function carryOver(
   plain: Comparison,
-  settled: Comparison,
+  settled: Pick<Comparison, 'manifests' | 'spots'>,
   last: Snapshot,
   { hazards, valueHazards: { clock } }: Survey,
 ): { manifests: Manifest[]; lost: (Spot | Field)[] } {

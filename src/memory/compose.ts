@@ -5,22 +5,21 @@ import { generatedCertificates } from './certificates.ts';
 import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';
 import { groupBy } from './compare/text.ts';
 import { settle } from './lookups/settle.ts';
-import type { Certificate, Entry } from './record.ts';
+import type { Entry, Render } from './record.ts';
 import type { Sample } from './sample.ts';
 import { generatedFieldFinder, type Snapshot } from './snapshot.ts';
 import type { Survey } from './survey.ts';
 
 /** What is remembered of an identity, as far as a new render needs it. */
-export interface Past {
+interface Past {
   readonly values: readonly Entry[];
   /** The last render of the same inputs, or else the last render of all. */
   readonly snapshot: Snapshot;
   readonly hasSameInputs: boolean;
 }
 
-export interface Composition {
+interface Composition extends Pick<Render, 'certificates' | 'unheld'> {
   readonly snapshot: Snapshot;
-  readonly certificates: Certificate[];
   /** New values for lookups to find from now on. */
   readonly added: readonly Entry[];
   /** The fields whose values could not be kept. With any, the render must fail. */
@@ -35,13 +34,22 @@ export async function compose(helm: HelmRender, survey: Survey, sample: Sample, 
   const hint = (spot: Spot): Value | undefined => hints.get(formatField(spot));
 
   const { manifests, added, lost } = await settle(helm, survey.hazards, sample, past.values, hint);
-  if (!past.hasSameInputs) return { ...describe(manifests, sample), added, lost: lost.map(formatField) };
+  const described = describe(manifests, sample);
+  if (!past.hasSameInputs && described.certificates.length === 0) {
+    return { ...described, unheld: [], added, lost: lost.map(formatField) };
+  }
 
-  // What a second render with the same lookups does not repeat has to come from the last one.
+  // Lookups hold steady what a second render with the same lookups repeats.
   const again = await settle(helm, survey.hazards, sample.mirror, [...past.values, ...added], hint);
-  const settled = { ...sample, manifests, spots: findSpots(manifests, again.manifests) };
-  const carried = carryOver(sample, settled, past.snapshot, survey);
-  return { ...describe(carried.manifests, sample), added, lost: [...lost, ...carried.lost].map(formatField) };
+  const settled = { manifests, spots: findSpots(manifests, again.manifests) };
+  const carried = past.hasSameInputs ? carryOver(sample, settled, past.snapshot, survey) : { manifests, lost: [] };
+  const find = fieldFinder(manifests, carried.manifests);
+  return {
+    ...describe(carried.manifests, sample),
+    unheld: described.certificates.length > 0 ? settled.spots.flatMap((spot) => find(spot) ?? []).map(formatField) : [],
+    added,
+    lost: [...lost, ...carried.lost].map(formatField),
+  };
 }
 
 function describe(manifests: readonly Manifest[], sample: Sample): Pick<Composition, 'snapshot' | 'certificates'> {

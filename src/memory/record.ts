@@ -28,6 +28,8 @@ const render = v.object({
     parts: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(1000)),
   }),
   certificates: v.array(certificate),
+  /** Where it has certificates: the generated fields that no lookup holds steady, which renewing them changes too. */
+  unheld: v.array(v.string()),
   servedAt: time,
 });
 

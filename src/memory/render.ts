@@ -41,16 +41,16 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
     const { compose } = await import('./compose.ts');
     const lastText = last ? await ledger.loadSnapshot(last.snapshot) : '';
     const past = { values, snapshot: readSnapshot(lastText), hasSameInputs: last?.inputs === inputs };
-    const [{ snapshot: composed, certificates, added, lost }, crds] = await Promise.all([
+    const [{ snapshot: composed, added, lost, ...summary }, crds] = await Promise.all([
       compose(helm, survey, plain, past),
       setImmediate().then(plain.readCrds),
     ]);
     const manifests = [...crds.map((crd) => ({ ...crd, generated: [] })), ...composed];
     if (lost.length > 0) throw cannotKeep(lost, identity);
-    checkCertificates(certificates, identity, Date.now());
+    checkCertificates(summary.certificates, identity, Date.now());
     const text = writeSnapshot(manifests);
     const snapshot = last && past.hasSameInputs && text === lastText ? last.snapshot : await ledger.saveSnapshot(text);
-    return { manifests, added, render: { inputs, request: request.key, snapshot, certificates, servedAt: 0 } };
+    return { manifests, added, render: { ...summary, inputs, request: request.key, snapshot, servedAt: 0 } };
   }
 
   return ledger.update(async (stored): Promise<Update<Rendered>> => {

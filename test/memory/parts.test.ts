@@ -118,7 +118,14 @@ test('the lookup endpoint answers only who knows its secret, and only during the
 
 test('past 20 sets of inputs the least recently served go, but none served in the last week', () => {
   const serve = (record: StateRecord, inputs: number, day: number) => {
-    const fresh = { inputs: `${inputs}`, request: '', snapshot: { id: 'a', parts: 1 }, certificates: [], servedAt: 0 };
+    const fresh = {
+      inputs: `${inputs}`,
+      request: '',
+      snapshot: { id: 'a', parts: 1 },
+      certificates: [],
+      unheld: [],
+      servedAt: 0,
+    };
     return withServed(record, record.renders.find((render) => render.inputs === fresh.inputs) ?? fresh, day * DAY_MS);
   };
   let record: StateRecord = { ...empty, values: [{ kind: 'Secret', namespace: '', name: 'a', key: 'k', value: 'v' }] };

@@ -21,7 +21,6 @@ import {
 
 const secret = (body: string) => ({ 'templates/secret.yaml': holder('Secret', 'db', body) });
 const OLD = '{{- $old := (lookup "v1" "Secret" .Release.Namespace "db").data | default dict }}\n';
-const keyOf = (output: string) => /secret_key = (\w+)/.exec(secretIn(output, 'app.conf'))?.[1];
 
 for (const [helm, otherHelm] of [
   ['helm3', 'helm4'],
@@ -245,15 +244,16 @@ ${holder('Secret', 'tls', 'data:\n  crt: {{ b64enc $ca.Cert }}\n  key: {{ b64enc
       });
 
       test('a short one fails in the last third of its life, and takes no password with it unasked', async () => {
-        const app = application(helm, { ...withoutLookup, ...tls(9) });
+        const conf = OLD + holder('Secret', 'conf', 'stringData:\n  ini: "{{ $old.password }} {{ randAlpha 20 }}"');
+        const app = application(helm, { ...withLookup, ...tls(9), 'templates/conf.yaml': conf });
         const first = await app.generate();
         expect((await app.attempt({ env: daysLater(6.1) })).stderr).toContain('state forget --certificates');
         const refusal = await app.state(['forget', 'shop', '--certificates']);
         expect(refusal.status).toBe(1);
-        expect(refusal.stdout.match(/^ {2}.*/gm)).toEqual(['  Secret db data["app.conf"]']);
+        expect(refusal.stdout.match(/^ {2}.*/gm)).toEqual(['  Secret conf stringData.ini']);
         expect(await app.generate({ env: daysLater(5.9) })).toBe(first);
         await outputOf(app.state(['forget', 'shop', '--certificates', '--yes']));
-        expect(keyOf(await app.generate())).not.toBe(keyOf(first));
+        expect(objectIn(await app.generate(), 'conf')).not.toEqual(objectIn(first, 'conf'));
       });
     });
 

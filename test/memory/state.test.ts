@@ -40,6 +40,13 @@ describeWith(['helm3'], 'the state directory and unflap state', () => {
     expect(objectIn(after, 'token')).toEqual(objectIn(before, 'token'));
   });
 
+  test('import finds its way where the release has a namespace of its own', async () => {
+    const app = application('helm3', withLookup);
+    await outputOf(app.state(['import', ...SHOP, ...OWNER], { input: LIVE.replace('prod', 'db') }));
+    const env = { ARGOCD_APP_PARAMETERS: JSON.stringify([{ name: 'helm', string: 'namespace: db' }]) };
+    expect(secretIn(await app.generate({ env }))).toBe('live!');
+  });
+
   test('forget rotates, although the output is cached', async () => {
     const app = application('helm3', withLookup);
     const first = await app.generate();

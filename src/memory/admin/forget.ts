@@ -1,9 +1,8 @@
 import type { Value } from '../../manifest/value.ts';
 import { belongsTo, certificatesIn, pemBlocksIn } from '../certificates.ts';
 import { type Field, formatField, isChecksum } from '../compare/spots.ts';
-import { readable, toBase64 } from '../compare/text.ts';
+import { readable } from '../compare/text.ts';
 import type { Ledger } from '../ledger.ts';
-import type { Entry } from '../record.ts';
 import { generatedFields, readSnapshot } from '../snapshot.ts';
 import { nothingRemembered } from './find.ts';
 
@@ -31,7 +30,9 @@ export function forgetCertificates(ledger: Ledger, mayChangePasswords: boolean):
     const values = record.values.filter(({ value }) => !pemBlocksIn(value).some(isRenewed));
 
     const holdsPassword = ({ path, value }: Field): boolean => !isChecksum(path, value) && !holdsOnly(value, isRenewed);
-    const passwords = fields.filter((field) => holdsPassword(field) && !isKeptBy(values, field)).map(formatField);
+    const changes = (field: Field): boolean =>
+      last?.unheld.includes(formatField(field)) || pemBlocksIn(field.value).some(isRenewed);
+    const passwords = fields.filter((field) => holdsPassword(field) && changes(field)).map(formatField);
     const isDone = passwords.length === 0 || mayChangePasswords;
     const renders = record.renders.filter((render) => render.certificates.length === 0);
     return {
@@ -46,16 +47,4 @@ function holdsOnly(value: Value, isRenewed: (block: string) => boolean): boolean
     .filter(isRenewed)
     .reduce((text, block) => text.replace(block, ''), readable(value));
   return rest.trim() === '';
-}
-
-/** A field that holds a value which lookups find, such as a URL with the password in it, is made from that again. */
-function isKeptBy(values: readonly Entry[], field: Field): boolean {
-  const text = readable(field.value);
-  return (
-    pemBlocksIn(field.value).every((block) => values.some(({ value }) => readable(value).includes(block))) &&
-    values.some(
-      ({ value }) =>
-        value === field.value || text.includes(readable(value)) || text.includes(toBase64(readable(value))),
-    )
-  );
 }

@@ -22,10 +22,12 @@ export async function settle(
   helm: HelmRender,
   hazards: Hazards,
   plain: Comparison,
-  remembered: readonly Entry[],
+  entries: readonly Entry[],
   hint?: (spot: Spot) => Value | undefined,
 ): Promise<Settled> {
   if (!hazards.lookup || plain.spots.length === 0) return { manifests: plain.manifests, added: [], lost: [] };
+  // An import knows only the destination namespace, and a release can be set to another.
+  const remembered = entries.map((entry) => (entry.namespace === helm.namespace ? { ...entry, namespace: '' } : entry));
   const byPlace = new Map(remembered.map((entry) => [placeId(entry), entry.value]));
   const slots = plain.spots.flatMap((spot): Slot[] => {
     const place = placeOf(spot, helm.namespace);
