@@ -1,8 +1,11 @@
+import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
+import { realPath } from '../sources/repository.ts';
 
 /** What Git, npm and editors write by themselves, and logs, which may be the server's own. */
 const NOISE = /^(?:\.git|node_modules|\.idea|\.DS_Store|\.#.*|\..*\.sw.|.*~|.*\.log|nohup\.out)$/;
+const PATROL_MILLISECONDS = 500;
 
 export interface Watcher {
   /** Resolves once a change to any of these files and folders would be seen. */
@@ -11,25 +14,49 @@ export interface Watcher {
 }
 
 export function createWatcher(onChange: () => void, onError: (error: unknown) => void): Watcher {
-  const known = new Set<string>();
-  const watchers: FSWatcher[] = [];
+  const roots = new Map<string, { identity: string | undefined; watcher: FSWatcher | undefined }>();
   let isClosed = false;
+
+  async function start(root: string): Promise<void> {
+    if (isClosed) return;
+    const identity = identityOf(root);
+    const watcher = identity === undefined ? undefined : watchTree(root).on('all', onChange).on('error', onError);
+    roots.set(root, { identity, watcher });
+    if (watcher) await new Promise<void>((ready) => watcher.once('ready', ready));
+  }
+
+  // A watcher ends with its folder, which switching branches can remove and make again.
+  const patrol = setInterval(() => {
+    for (const [root, { identity, watcher }] of roots) {
+      if (identityOf(root) !== identity) Promise.all([watcher?.close(), start(root)]).then(onChange, onError);
+    }
+  }, PATROL_MILLISECONDS).unref();
+
   return {
     async add(paths) {
-      const added = paths.map((path) => resolve(path)).filter((path) => !known.has(path));
-      if (added.length === 0 || isClosed) return;
-      for (const path of added) known.add(path);
-      // One for each batch, as a watcher says only once that it is ready.
-      const watcher = watch(added, {
-        ignoreInitial: true,
-        ignored: (path) => NOISE.test(basename(path)) && !known.has(path),
-      });
-      watchers.push(watcher.on('all', onChange).on('error', onError));
-      await new Promise<void>((ready) => watcher.once('ready', ready));
+      const added = new Set(paths.map((path) => realPath(resolve(path))));
+      await Promise.all([...added].filter((root) => !roots.has(root)).map(start));
     },
     async close() {
       isClosed = true;
-      await Promise.all(watchers.map((watcher) => watcher.close()));
+      clearInterval(patrol);
+      await Promise.all([...roots.values()].map(({ watcher }) => watcher?.close()));
     },
   };
+}
+
+/** Links can form loops, and a render reports the targets of those that it follows. */
+function watchTree(root: string): FSWatcher {
+  const ignored = (path: string): boolean => path !== root && NOISE.test(basename(path));
+  return watch(root, { followSymlinks: false, ignoreInitial: true, ignored });
+}
+
+/** Tells a folder from a later one at the same path. A watcher follows a replaced file by itself. */
+function identityOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : 'file';
+  } catch {
+    return undefined;
+  }
 }

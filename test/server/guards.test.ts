@@ -129,6 +129,15 @@ describe('the process', () => {
     expect(log()).toMatch(/^\S+ POST \/v1\/normalize 200 \d+ ms\n\S+ POST \/v1\/check 400 \d+ ms\n$/);
   });
 
+  it('outlives the reader of its log', async () => {
+    const { url, child, exited } = await serve();
+    child.stderr.destroy();
+    await supertest(url).get('/v1/rules').expect(200);
+    await supertest(url).get('/v1/rules').expect(200);
+    child.kill();
+    expect(await exited).toBe(0);
+  });
+
   it('answers the request under way on SIGTERM, takes no other, and exits with 0', async () => {
     const { url, child, exited } = await serve([pageDirectory]);
     const { request, answer } = begin(url, { Expect: '100-continue' });

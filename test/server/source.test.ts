@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import supertest from 'supertest';
 import { expect, it } from 'vitest';
@@ -49,6 +49,33 @@ it('follows a file that an editor replaces on each save', async () => {
     renameSync(join(cwd, 'saving'), join(cwd, 'app.yaml'));
     await eventually().toContain(name);
   }
+});
+
+it('follows a folder that is removed and made again', async () => {
+  const { cwd, api, write, eventually } = await start({ 'apps/shop/map.yaml': configMap('first') }, ['apps/shop']);
+  const status = async () => (await api.get('/page/status')).text;
+  rmSync(join(cwd, 'apps'), { recursive: true });
+  await eventually().toContain('Service Unavailable');
+  const whileGone = await status();
+  mkdirSync(join(cwd, 'apps/shop'), { recursive: true });
+  write('apps/shop/map.yaml', configMap('second'));
+  await eventually(status).not.toBe(whileGone);
+  await eventually().toContain('second');
+  write('apps/shop/map.yaml', configMap('third'));
+  await eventually().toContain('third');
+});
+
+it('follows links, and is not caught in their loops', async () => {
+  const cwd = folderWith({ 'app/notes.txt': '', 'shared.yaml': configMap('first') });
+  const links = { linked: 'app', 'app/map.yaml': '../shared.yaml', 'app/a': '.', 'app/b': '.' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(cwd, name));
+  const { url } = await serve(['linked'], { cwd });
+  const state = () => expect.poll(async () => (await fetch(`${url}/v1/desired-state`)).text(), { timeout: 30_000 });
+  await state().toContain('first');
+  writeFileSync(join(cwd, 'shared.yaml'), configMap('second'));
+  await state().toContain('second');
+  writeFileSync(join(cwd, 'app/new.yaml'), configMap('third'));
+  await state().toContain('third');
 });
 
 it('follows an Application to another path', async () => {

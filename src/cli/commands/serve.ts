@@ -27,6 +27,8 @@ With UNFLAP_TOKEN set, requests must bring it as a bearer token.`,
       throw new UnflapError('usage', `--host ${JSON.stringify(host)} is not loopback, so UNFLAP_TOKEN must be set`);
     }
     await checkFlags(flags, hasSource);
+    // A log that cannot be written is no reason to stop serving.
+    process.stderr.on('error', () => {});
 
     const source = hasSource ? await watchSource(flags, operands, log) : undefined;
     try {
