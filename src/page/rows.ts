@@ -19,20 +19,23 @@ const CONTEXT_ROWS = 3;
 /** Aligning takes the square of this. Past it, the two sides are paired line by line. */
 const MOST_EDITS = 2000;
 
-/** Aligns the two sides, puts each label below the last changed row at its path, and folds the rest. */
+/** Aligns the two sides, puts each label below the run of changed rows at its path, and folds the rest. */
 export function sideBySide<Label extends { path: Path }>(
   left: readonly Line[],
   right: readonly Line[],
   labels: readonly Label[],
 ): Region<Label>[] {
   const rows = align<Label>(left, right);
-  const lastRowAt = new Map<string, Row<Label>>();
-  for (const row of rows.filter(({ isChanged }) => isChanged)) {
-    for (const line of [row.left, row.right]) for (const key of prefixes(line?.path ?? [])) lastRowAt.set(key, row);
+  const anchors = new Map<string, Row<Label>>();
+  let endOfRun: Row<Label> | undefined;
+  for (const row of rows.toReversed()) {
+    endOfRun = row.isChanged ? (endOfRun ?? row) : undefined;
+    if (!endOfRun) continue;
+    for (const key of [row.left, row.right].flatMap((line) => prefixes(line?.path ?? []))) anchors.set(key, endOfRun);
   }
   for (const label of labels) {
-    const nearest = prefixes(label.path).findLast((key) => lastRowAt.has(key));
-    (nearest ? lastRowAt.get(nearest) : rows[0])?.labels.push(label);
+    const nearest = prefixes(label.path).findLast((key) => anchors.has(key));
+    (nearest ? anchors.get(nearest) : rows[0])?.labels.push(label);
   }
   return fold(rows);
 }

@@ -49,6 +49,12 @@ it('labels each change at its own line, among lines that look alike', () => {
   expect(regions.map(({ isFolded }) => isFolded)).toEqual([false, false, true, false, false]);
 });
 
+it('labels neighbouring changes together', () => {
+  const labels = [{ path: ['b'] }, { path: ['c'] }];
+  const [{ rows }] = sideBySide(yamlLines({ a: 1, d: 4 }), yamlLines({ a: 1, b: 2, c: 3, d: 4 }), labels);
+  expect(rows.map((row) => row.labels)).toEqual([[], [], labels, []]);
+});
+
 it('still shows both sides when there are too many edits to align', () => {
   const side = (prefix: string) => yamlLines(Array.from({ length: 3000 }, (_, index) => prefix + index));
   const [region] = sideBySide(side('a'), side('b'), []);

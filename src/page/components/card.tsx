@@ -5,16 +5,21 @@ import { Action } from './action.tsx';
 interface Props {
   readonly tone: string;
   readonly badge: string;
-  readonly path?: string;
+  readonly paths: readonly string[];
   readonly children: ComponentChildren;
 }
 
-export function Card({ tone, badge, path, children }: Props): JSX.Element {
+const MOST_PATHS = 8;
+
+export function Card({ tone, badge, paths, children }: Props): JSX.Element {
   return (
     <section class="card">
       <header>
         <span class={`badge ${tone}`}>{badge}</span>
-        {path && <code>{path}</code>}
+        <code>
+          {paths.slice(0, MOST_PATHS).join('\n')}
+          {paths.length > MOST_PATHS && `\nand ${paths.length - MOST_PATHS} more`}
+        </code>
       </header>
       {children}
     </section>

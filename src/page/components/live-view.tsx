@@ -30,7 +30,7 @@ export function LiveView({ live, shownNotes }: { live: LiveState; shownNotes: re
       ))}
       <Capped items={live.differences} step={20}>
         {(difference) => (
-          <Card {...classify(difference)} path={difference.path}>
+          <Card {...classify(difference)} paths={[difference.path]}>
             <p>{difference.reason}</p>
             <dl class="sides">
               <Side name={difference.class === 'noise' ? 'Rendered' : 'Desired'} value={difference.desired} />

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { formatPath } from '../../manifest/path.ts';
+import type { Finding } from '../../report/check.ts';
 import type { PreviewObject } from '../../server/preview.ts';
 import type { RuleState } from '../../server/rules.ts';
 import { Capped } from './capped.tsx';
@@ -31,12 +32,9 @@ export function ObjectDetail({ object, rules }: Props): JSX.Element {
       </header>
 
       {findings.length + forgone.length > 0 && <h3>Findings</h3>}
-      <Capped
-        items={findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))}
-        step={20}
-      >
-        {({ name, severity, path, message, consequence, remedy }) => (
-          <Card tone={severity} badge={name} path={path}>
+      <Capped items={groupAlike(findings)} step={20}>
+        {({ name, severity, paths, message, consequence, remedy }) => (
+          <Card tone={severity} badge={name} paths={paths}>
             <p>
               {message} <span class="muted">{consequence}</span>
             </p>
@@ -44,13 +42,11 @@ export function ObjectDetail({ object, rules }: Props): JSX.Element {
           </Card>
         )}
       </Capped>
-      <Capped items={forgone} step={20}>
-        {({ rule, path }) => (
-          <Card tone="warning" badge={`${rule} is off`} path={formatPath(path)}>
-            <p>{reasonFor(rule)}</p>
-          </Card>
-        )}
-      </Capped>
+      {[...Map.groupBy(forgone, ({ rule }) => rule)].map(([rule, left]) => (
+        <Card key={rule} tone="warning" badge={`${rule} is off`} paths={left.map(({ path }) => formatPath(path))}>
+          <p>{reasonFor(rule)}</p>
+        </Card>
+      ))}
 
       {live && <LiveView live={live} shownNotes={causes.map(({ message }) => message)} />}
 
@@ -59,7 +55,7 @@ export function ObjectDetail({ object, rules }: Props): JSX.Element {
           <h3>{normalized ? 'What unflap changes' : 'Served as rendered'}</h3>
           <Capped items={causes} step={5}>
             {({ path, message }) => (
-              <Card tone="accent" badge="cause" path={path}>
+              <Card tone="accent" badge="cause" paths={[path]}>
                 <p>{message}</p>
               </Card>
             )}
@@ -69,4 +65,12 @@ export function ObjectDetail({ object, rules }: Props): JSX.Element {
       )}
     </article>
   );
+}
+
+/** Findings that differ only in their path share a card. The worst come first. */
+function groupAlike(findings: readonly Finding[]): (Finding & { paths: string[] })[] {
+  const groups = Map.groupBy(findings, ({ name, message, remedy }) => JSON.stringify([name, message, remedy]));
+  return [...groups.values()]
+    .map((alike) => ({ ...(alike[0] as Finding), paths: alike.flatMap(({ path }) => path ?? []) }))
+    .sort((left, right) => SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity));
 }

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { PreviewObject } from '../../server/preview.ts';
 import { useWindowEvent } from '../hooks.ts';
@@ -59,7 +59,7 @@ export function ObjectList({ entries, selected, filter, onFilter, onSelect }: Pr
                 checked={key === selected?.key}
                 onChange={() => onSelect(key)}
               />
-              <span class="name">{object.id.name || '(no name)'}</span>
+              <span class="name">{breakAtDots(object.id.name || '(no name)')}</span>
               <small class="clipped">
                 {[object.id.kind, object.application ?? object.id.namespace].filter(Boolean).join(' · ')}
               </small>
@@ -79,4 +79,9 @@ function Standing({ object }: { object: PreviewObject }): JSX.Element | null {
   if (object.live && differsFromLive(object)) return <LiveStatus status={object.live.status} />;
   if (hasFindings(object)) return <span class="badge notice">{count(object.findings.length, 'note')}</span>;
   return isRewritten(object) ? <span class="badge accent">{count(object.changes.length, 'change')}</span> : null;
+}
+
+/** A browser wraps at hyphens, but would cut a CRD's name in the middle of a word. */
+function breakAtDots(name: string): ComponentChildren {
+  return name.split(/(?=\.)/).map((part) => [<wbr key={part} />, part]);
 }
