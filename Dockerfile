@@ -11,7 +11,8 @@ WORKDIR /src
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts && rm -r dist/types
+# TypeScript is an optional peer of a dependency, so --omit=dev alone would keep it.
+RUN npm run build && npm prune --omit=dev --omit=optional --ignore-scripts
 
 FROM ${NODE_IMAGE}
 # ssh needs the user to have a name.
