@@ -3,6 +3,7 @@ import { UnflapError } from '../errors.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { listAt, type Path, stringAt, valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
+import { normalizeRepoUrl } from '../memory/identity.ts';
 
 export const PLUGIN = 'unflap';
 export const blockNames = ['helm', 'kustomize', 'directory'] as const;
@@ -51,10 +52,8 @@ export function blocksOf(source: Fields): BlockName[] {
 }
 
 export function isSameCheckout(left: Fields, right: Fields): boolean {
-  const checkoutOf = (source: Fields): string => {
-    const url = textOf(source, 'repoURL').replace(/(?:\.git)?\/?$/, '');
-    return `${url.toLowerCase()} ${source.targetRevision || 'HEAD'}`;
-  };
+  const checkoutOf = (source: Fields): string =>
+    `${normalizeRepoUrl(textOf(source, 'repoURL'))} ${source.targetRevision || 'HEAD'}`;
   return checkoutOf(left) === checkoutOf(right);
 }
 

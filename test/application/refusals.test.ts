@@ -167,6 +167,11 @@ test.each([
     applicationSet({ plugin: plugin({ name: 'helm', string: 'valuesObject:\n  a: {{ .a }}\n' }) }),
     'placeholder',
   ],
+  [
+    "a generator that relies on the template's plugin",
+    withGenerator({ plugin: { parameters: [{ name: 'values', string: 'a: b' }] } }, { plugin: plugin() }),
+    'give each template a whole source',
+  ],
 ])('refuses to revert %s', (_, text, reason) => {
   expect(() => revert(text)).toThrow(reason);
 });

@@ -8,9 +8,9 @@ import { globToRegExp } from '../../sources/glob.ts';
 import { matchGlob } from '../../sources/glob-files.ts';
 import { shownPath } from '../../sources/repository.ts';
 import { readOverride } from '../overrides.ts';
-import { blockNames, blocksOf, chartOf, isMigrated, sourcesOf, textOf } from '../source.ts';
+import { blockNames, blocksOf, chartOf, textOf } from '../source.ts';
 import { bareName, generatorsOf, PLACEHOLDER, statedValues } from './placeholders.ts';
-import { inheritedSource, sitesOf } from './site.ts';
+import { inheritedSource, migratedSources, sitesOf } from './site.ts';
 
 /** One Application or ApplicationSet in both of its forms. */
 export interface Move {
@@ -32,12 +32,6 @@ export function checkObstacles(move: Move, surroundings: Surroundings): void {
     const obstacle = find(move, surroundings);
     if (obstacle) throw new UnflapError('migration', obstacle);
   }
-}
-
-export function migratedSources(object: KubeObject): Fields[] {
-  return sitesOf(object)
-    .flatMap((site) => sourcesOf(site.spec).map((source) => ({ ...inheritedSource(object, site), ...source })))
-    .filter(isMigrated);
 }
 
 function templatePatch({ native, isRevert }: Move): string | undefined {
@@ -83,9 +77,13 @@ function updaterSettings(object: KubeObject, name: string): [string, string][] {
 /** A generator's native block is merged with the template's. Its list of parameters replaces the template's. */
 function mergedTemplates({ native, migrated }: Move): string | undefined {
   for (const site of sitesOf(migrated)) {
+    if (!inheritedSource(migrated, site)) continue;
     const source = valueAt(native, [...site.path, 'source']);
-    if (!inheritedSource(migrated, site) || !isFields(source) || blocksOf(source).length === 0) continue;
     const base = valueAt(native, ['spec', 'template', 'spec', 'source']);
+    if (!base || !isFields(source) || (source.plugin && !stringAt(source, ['plugin', 'name']))) {
+      return "a generator's source depends on the template's plugin; give each template a whole source, under sources";
+    }
+    if (blocksOf(source).length === 0) continue;
     const missing = blockNames.flatMap((name) => inheritedFields(valueAt(base, [name]), source[name], name));
     if (missing.length === 0) continue;
     return (

@@ -20,7 +20,8 @@ const SAFE_PARAMETERS =
   /^(?:name(?:Normalized)?|server|project|path\b.*|metadata\.labels\..*|number|\w*_slug|branchNormalized|\w*sha(?:_7)?|repository|organization|url)$/;
 
 const SAFE_FUNCTIONS = new Set(
-  'default dig index lower normalize replace slugify title trim trimAll trimPrefix trimSuffix trunc upper'.split(' '),
+  `base coalesce default dig index kebabcase lower normalize printf replace sha256sum slugify substr title
+  toString trim trimAll trimPrefix trimSuffix trunc upper`.split(/\s+/),
 );
 const CONDITIONS = new Set('if else end eq ne and or not'.split(' '));
 
@@ -89,7 +90,7 @@ function parametersIn(set: KubeObject, placeholder: string, isQuoted: boolean): 
       .match(/"(?:[^"\\]|\\.)*"|[^\s|()-]+/g) ?? [];
   const isAllowed = (word: string): boolean =>
     word.startsWith('"')
-      ? !UNSAFE_TEXT.test(word.slice(1, -1))
+      ? !UNSAFE_TEXT.test(word.slice(1, -1)) && !/%[^sdv]/.test(word)
       : /^[.\d]/.test(word) || SAFE_FUNCTIONS.has(word) || (isQuoted && CONDITIONS.has(word));
   if (!words.every(isAllowed)) return undefined;
   const printsNoParameter =

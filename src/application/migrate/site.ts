@@ -1,6 +1,6 @@
 import { EACH, type Path, select, valueAt } from '../../manifest/path.ts';
 import { type Fields, isFields, type KubeObject } from '../../manifest/value.ts';
-import { isApplicationSet } from '../source.ts';
+import { isApplicationSet, isMigrated, sourcesOf } from '../source.ts';
 import type { Layout } from './entry.ts';
 import type { YamlText } from './yaml-text.ts';
 
@@ -24,6 +24,17 @@ export function sitesOf(object: KubeObject): Site[] {
 export function inheritedSource(object: KubeObject, { path, spec }: Site): Fields | undefined {
   const inherited = valueAt(object, ['spec', 'template', 'spec', 'source']);
   return path.includes('generators') && spec.source && !spec.sources && isFields(inherited) ? inherited : undefined;
+}
+
+/** The sources that the plugin renders, a generator's with the fields that it inherits. */
+export function migratedSources(object: KubeObject): Fields[] {
+  const completed = (source: Fields, site: Site): Fields => ({
+    ...inheritedSource(object, site),
+    ...Object.fromEntries(Object.entries(source).filter(([, value]) => value)),
+  });
+  return sitesOf(object)
+    .flatMap((site) => sourcesOf(site.spec).map((source) => completed(source, site)))
+    .filter(isMigrated);
 }
 
 /** The `source` or `sources` field of a site, while it is rewritten. */

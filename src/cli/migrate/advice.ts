@@ -1,49 +1,52 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Move, migratedSources } from '../../application/migrate/obstacles.ts';
+import type { Move } from '../../application/migrate/obstacles.ts';
+import { migratedSources } from '../../application/migrate/site.ts';
 import { chartParameter, givenParameters } from '../../application/migrate/to-native.ts';
 import { applicationSource } from '../../application/read.ts';
-import { chartOf, isApplicationSet, isRendered, textOf } from '../../application/source.ts';
+import { chartOf, isApplicationSet, textOf } from '../../application/source.ts';
 import { messageOf } from '../../errors.ts';
-import { formatId, type ObjectId } from '../../manifest/identity.ts';
+import { formatId } from '../../manifest/identity.ts';
 import { valueAt } from '../../manifest/path.ts';
 import type { Fields } from '../../manifest/value.ts';
-import { changingFields } from '../../memory/changing-fields.ts';
+import { type ChangingField, changingFields } from '../../memory/changing-fields.ts';
 import { importCommand } from '../../memory/identity.ts';
 import { readParameters } from '../../plugin/parameters.ts';
 import { withHelm } from '../../sources/helm/prepare.ts';
 import { kindOf } from '../../sources/kind.ts';
 import { localSource } from '../local-sources.ts';
 
-/** What the user must know or do before applying a move, as sentences. Only `canRender` runs Helm. */
+const IN_SIDECAR = 'kubectl exec -i -n argocd deploy/argocd-repo-server -c unflap --';
+
+/** What the user must know or do before applying a move. Only with `canRender` does Helm run. */
 export async function adviceOn(move: Move, root: string, canRender: boolean): Promise<string[]> {
-  const sources = migratedSources(move.migrated);
-  const advice = sources.flatMap((source) => [...unseenPath(source, root), ...(move.isRevert ? losses(source) : [])]);
-  if (isApplicationSet(move.migrated)) {
-    const mayBeChart = (source: Fields): boolean =>
-      Boolean(source.chart || chartParameter(source)) ||
-      textOf(source, 'path').includes('{{') ||
-      existsSync(join(root, textOf(source, 'path'), 'Chart.yaml'));
-    const command = `argocd appset generate -o yaml FILE | unflap migrate ${move.isRevert ? '--revert ' : ''}-`;
-    if (sources.some(mayBeChart)) {
-      advice.push(`to learn which of its Applications have generated values, run this on the old file:\n${command}`);
-    }
-  } else if (canRender) {
-    for (const source of sources) {
-      if (isRendered(source, move.migrated.spec) && unseenPath(source, root).length === 0) {
-        advice.push(...(await generatedValues(move, source, root)));
-      }
-    }
+  const advice = new Set<string>();
+  for (const source of migratedSources(move.migrated)) {
+    const dropped = move.isRevert ? losses(source) : [];
+    for (const text of [...dropped, ...(await adviceOnFiles(move, source, root, canRender))]) advice.add(text);
   }
-  return advice;
+  return [...advice];
 }
 
-function unseenPath(source: Fields, root: string): string[] {
+async function adviceOnFiles(move: Move, source: Fields, root: string, canRender: boolean): Promise<string[]> {
   const path = textOf(source, 'path');
-  if (chartOf(source) || path.includes('{{') || existsSync(join(root, path))) return [];
-  return [
-    `"${path}" is not in this checkout, so it was not checked for .argocd-source.yaml or generated values; name its checkout with --repo`,
-  ];
+  const isInCheckout = !chartOf(source) && !path.includes('{{');
+  if (isInCheckout && !existsSync(join(root, path))) {
+    const unchecked = 'it was not checked for .argocd-source.yaml or generated values';
+    return [`"${path}" is not in this checkout, so ${unchecked}; name its checkout with --repo`];
+  }
+  if (isApplicationSet(move.migrated)) {
+    const mayBeChart = !isInCheckout || chartParameter(source) || existsSync(join(root, path, 'Chart.yaml'));
+    const command = `argocd appset generate -o yaml FILE | unflap migrate ${move.isRevert ? '--revert ' : ''}-`;
+    return mayBeChart
+      ? [`to learn which of its Applications generate values, run this on the old file:\n${command}`]
+      : [];
+  }
+  if (!canRender) return [];
+  return generatedValues(move, source, root).catch((error) => {
+    const question = move.isRevert ? 'generated values will rotate' : 'it needs "unflap state import" first';
+    return [`could not tell whether ${question}: ${messageOf(error)}`];
+  });
 }
 
 function losses(source: Fields): string[] {
@@ -54,46 +57,40 @@ function losses(source: Fields): string[] {
   ].map((what) => `${what} has no native form, and is dropped`);
 }
 
-/** A valid name is also safe to paste into a shell. */
-function isImportable({ kind, namespace = '', name }: ObjectId): boolean {
-  return ['Secret', 'ConfigMap'].includes(kind) && /^[a-z\d.-]+$/.test(namespace + name);
+async function generatedValues({ migrated, isRevert }: Move, source: Fields, root: string): Promise<string[]> {
+  const entry = applicationSource(migrated, source, root);
+  const app = { ...entry, revision: entry.targetRevision };
+  const local = localSource(root, app, readParameters(entry.parameters).options);
+  if (kindOf(local) !== 'helm') return [];
+  return withHelm(local, async (helm) => {
+    const fields = await changingFields(helm);
+    if (isRevert) return naming('generated values will rotate, now and on every later render, in', fields);
+    const commands = exportCommands(fields, helm.namespace).map(
+      (command) => `\n${command} |\n  ${IN_SIDECAR} ${importCommand(app, helm)}`,
+    );
+    const lost = fields.filter(({ survives }) => !survives);
+    return [
+      ...(commands.length > 0
+        ? [`needs "unflap state import" first, or its generated values rotate once:${commands.join('')}`]
+        : []),
+      ...naming('the chart does not look up all that it generates, so values change once more in', lost),
+    ];
+  });
 }
 
-async function generatedValues({ migrated, isRevert }: Move, source: Fields, root: string): Promise<string[]> {
-  try {
-    const entry = applicationSource(migrated, source, root);
-    const local = localSource(
-      root,
-      { ...entry, revision: entry.targetRevision },
-      readParameters(entry.parameters).options,
-    );
-    if (kindOf(local) !== 'helm') return [];
-    return await withHelm(local, async (helm) => {
-      const fields = await changingFields(helm);
-      const list = (chosen: typeof fields): string =>
-        [...new Set(chosen.map(({ object }) => formatId(object)))].join(', ');
-      if (fields.length === 0) return [];
-      if (isRevert) return [`generated values will rotate, now and on every later render, in ${list(fields)}`];
+function naming(sentence: string, fields: readonly ChangingField[]): string[] {
+  const objects = new Set(fields.map(({ object }) => formatId(object)));
+  return objects.size > 0 ? [`${sentence} ${[...objects].join(', ')}`] : [];
+}
 
-      const kept = fields.filter(({ survives, object }) => survives && isImportable(object));
-      const lost = fields.filter(({ survives }) => !survives);
-      const commands = [...new Set(kept.map(({ object }) => object.namespace ?? helm.namespace))].map((namespace) => {
-        const here = kept.filter(({ object }) => (object.namespace ?? helm.namespace) === namespace);
-        const names = new Set(here.map(({ object }) => `${object.kind.toLowerCase()}/${object.name}`));
-        const sidecar = 'kubectl exec -i -n argocd deploy/argocd-repo-server -c unflap --';
-        return `kubectl get -n ${namespace} ${[...names].join(' ')} -o yaml |\n  ${sidecar} ${importCommand(entry, helm)}`;
-      });
-      return [
-        ...(kept.length > 0
-          ? [`needs "unflap state import" first, or its generated values rotate once:\n${commands.join('\n')}`]
-          : []),
-        ...(lost.length > 0
-          ? [`the chart does not look up all that it generates, so values change once more in ${list(lost)}`]
-          : []),
-      ];
-    });
-  } catch (error) {
-    const question = isRevert ? 'generated values will rotate' : 'it needs "unflap state import" first';
-    return [`could not tell whether ${question}: ${messageOf(error)}`];
+/** The commands that print the live objects which a chart looks up, one for each namespace. */
+function exportCommands(fields: readonly ChangingField[], releaseNamespace: string): string[] {
+  const byNamespace = new Map<string, Set<string>>();
+  for (const { survives, object } of fields) {
+    const { kind, namespace = releaseNamespace, name } = object;
+    // A valid name is also safe to paste into a shell.
+    if (!survives || !['Secret', 'ConfigMap'].includes(kind) || !/^[a-z\d.-]+$/.test(namespace + name)) continue;
+    byNamespace.set(namespace, (byNamespace.get(namespace) ?? new Set<string>()).add(`${kind.toLowerCase()}/${name}`));
   }
+  return [...byNamespace].map(([namespace, names]) => `kubectl get -n ${namespace} ${[...names].join(' ')} -o yaml`);
 }
