@@ -9,7 +9,7 @@ import { IN_CHART } from '../sources/source.ts';
 import { blocksOf, chartOf, isNative, isSameCheckout, textOf } from './source.ts';
 
 /** A value file or a file parameter, and its place in the `helm` block. */
-export interface HelmFile {
+interface HelmFile {
   readonly path: Path;
   readonly name: string;
 }

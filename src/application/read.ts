@@ -19,7 +19,7 @@ import {
 } from './source.ts';
 
 /** One source of an Application, as the sidecar would be asked for it. */
-export interface ApplicationSource extends PluginSource {
+interface ApplicationSource extends PluginSource {
   /** As `ARGOCD_APP_NAME`. */
   readonly name: string;
   /** The destination's. */

@@ -48,6 +48,11 @@ test.each([
     withValues({ valueFiles: ['$values/$ARGOCD_APP_SOURCE_TARGET_REVISION.yaml'] }),
     'write out their values',
   ],
+  [
+    'a source that is a chart or a path',
+    application({ sources: [{ ...chart({ valueFiles: ['$values/a'] }), path: '{{path}}' }, lender] }),
+    'between a chart and a path',
+  ],
   ['options past the limit', application({ source: { helm: { values: '<'.repeat(22_000) } } }), '128 KiB'],
   ['a hydrator', application({ sourceHydrator: { drySource: source } }), 'edit drySource by hand'],
   [

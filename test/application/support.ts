@@ -1,4 +1,5 @@
-import { findObjects, rewriteFile } from '../../src/application/migrate/rewrite.ts';
+import { findObjects } from '../../src/application/migrate/find.ts';
+import { rewriteFile } from '../../src/application/migrate/rewrite.ts';
 import { toYaml } from '../../src/manifest/write.ts';
 import { folderWith } from '../support/run.ts';
 

@@ -1,11 +1,10 @@
 import { isCollection, parseAllDocuments } from 'yaml';
 import { UnflapError } from '../../errors.ts';
-import { readDocuments } from '../../manifest/documents.ts';
-import { listAt, type Path, stringAt } from '../../manifest/path.ts';
-import { isEqual, isFields, type KubeObject, type Manifest, type Value } from '../../manifest/value.ts';
+import { isEqual, type KubeObject } from '../../manifest/value.ts';
 import { blame } from '../read.ts';
-import { isApplication, isApplicationSet, isMigrated, isNative, sourcesOf, sourcesPath } from '../source.ts';
+import { isMigrated, isNative, sourcesOf, sourcesPath } from '../source.ts';
 import { layoutOf } from './entry.ts';
+import { type Found, findObjects, isMovable } from './find.ts';
 import { meaningOf } from './meaning.ts';
 import { checkObstacles, type Move, type Surroundings } from './obstacles.ts';
 import { type Site, sitesOf } from './site.ts';
@@ -13,29 +12,6 @@ import { parseOptions, spanAt } from './span.ts';
 import { toNative } from './to-native.ts';
 import { toPlugin } from './to-plugin.ts';
 import { cannotMove, YamlText } from './yaml-text.ts';
-
-/** An object, and where it is among a file's documents. */
-export interface Found extends Manifest {
-  readonly document: number;
-  readonly path: Path;
-}
-
-/** The Kubernetes objects in a file, which may hold other YAML too. */
-export function findObjects(text: string, file: string): Found[] {
-  const documents = readDocuments(text, file).filter(({ value }) => typeof value === 'object');
-  return documents.flatMap(({ value, origin }, document) => {
-    const objectsIn = (object: Value, path: Path): Found[] => {
-      const items = listAt(object, ['items']).flatMap((item, index) => objectsIn(item, [...path, 'items', index]));
-      const isObject = isFields(object) && stringAt(object, ['apiVersion']) && stringAt(object, ['kind']);
-      return isObject ? [{ object: object as KubeObject, origin, document, path }, ...items] : items;
-    };
-    return objectsIn(value, []);
-  });
-}
-
-export function isMovable({ object }: Manifest): boolean {
-  return isApplication(object) || isApplicationSet(object);
-}
 
 export interface Rewritten {
   readonly text: string;
@@ -59,7 +35,8 @@ export function rewriteFile(text: string, file: string, isRevert: boolean, surro
   }
   const documents = byDocument.length > 0 ? parseAllDocuments(text, parseOptions) : [];
   const roots = documents.map(({ contents }) => contents).filter(isCollection);
-  const [moves, refusals]: [Move[], UnflapError[]] = [[], []];
+  const moves: Move[] = [];
+  const refusals: UnflapError[] = [];
   function attempt<T>(found: Found, action: () => T[]): T[] {
     try {
       return action();
@@ -91,14 +68,8 @@ function checkedMove(
   surroundings: Surroundings,
 ): Move[] {
   if (isEqual(before, after)) return [];
-  if (
-    !after ||
-    !isEqual(
-      meaningOf(before),
-      ourSyntax(() => meaningOf(after)),
-    )
-  )
-    throw cannotMove();
+  const meaning = after && ourSyntax(() => meaningOf(after));
+  if (!after || !isEqual(meaning, meaningOf(before))) throw cannotMove();
   const move = isRevert ? { native: after, migrated: before, isRevert } : { native: before, migrated: after, isRevert };
   checkObstacles(move, surroundings);
   return [move];

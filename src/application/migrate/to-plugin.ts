@@ -2,8 +2,17 @@ import { UnflapError } from '../../errors.ts';
 import { type Path, valueAt } from '../../manifest/path.ts';
 import type { Fields } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
-import { homeOf, lendersOf, renamedFiles } from '../convert.ts';
-import { type BlockName, blocksOf, chartOf, isApplicationSet, isNative, isRendered, PLUGIN } from '../source.ts';
+import { helmFiles, homeOf, lendersOf, renamedFiles } from '../convert.ts';
+import {
+  type BlockName,
+  blocksOf,
+  chartOf,
+  isApplicationSet,
+  isNative,
+  isRendered,
+  PLUGIN,
+  textOf,
+} from '../source.ts';
 import { dedent, type Entry, field, item, nested, print } from './entry.ts';
 import { extractFlat, isSignpostsOnly, noteOf } from './flat.ts';
 import { checkPlaceholders } from './placeholders.ts';
@@ -34,12 +43,13 @@ function convert(rewrite: Rewrite, source: Fields, index: number): void {
   const { sources, yaml, layout } = rewrite;
   const path = sourcePath(rewrite, index);
   const home = homeOf(source, sources);
+  const doubt = doubtAbout(source, home, sources);
+  if (doubt) throw new UnflapError('migration', doubt);
   for (const file of renamedFiles(source, sources, home !== source)) {
     const written = String(valueAt(source.helm, file.path));
-    if (file.name.endsWith(written)) {
-      if (written.startsWith('{{')) throw mayNameRef();
-      yaml.replacePrefix([...path, 'helm', ...file.path], '', file.name.slice(0, -written.length));
-    } else yaml.replacePrefix([...path, 'helm', ...file.path], written.slice(0, -file.name.length), '');
+    const place = [...path, 'helm', ...file.path];
+    if (file.name.endsWith(written)) yaml.replacePrefix(place, '', file.name.slice(0, -written.length));
+    else yaml.replacePrefix(place, written.slice(0, -file.name.length), '');
   }
 
   const blocks = yaml.keys(path).flatMap((key) => blocksOf(source).filter((name) => name === key));
@@ -59,10 +69,19 @@ function convert(rewrite: Rewrite, source: Fields, index: number): void {
   for (const name of others) yaml.remove([...path, name]);
 }
 
-function mayNameRef(): UnflapError {
-  return new UnflapError(
-    'migration',
-    'a value file starts with a placeholder, so it could be in the chart or in Git; start it with $values/ or ./',
+/** Why the files that a source borrows cannot be pinned down, if they cannot. */
+function doubtAbout(source: Fields, home: Fields, sources: readonly Fields[]): string | undefined {
+  if (sources.some(({ ref }) => ref) && helmFiles(source.helm).some(({ name }) => name.startsWith('{{'))) {
+    return 'a value file starts with a placeholder, so it could be in any source; start it with $values/ or ./';
+  }
+  if (home === source) return undefined;
+  if (textOf(source, 'path').includes('{{')) {
+    return 'its placeholders decide between a chart and a path; give each of the two an ApplicationSet of its own';
+  }
+  if (!home.tagPrefix && !/\$\{?ARGOCD_APP_(?:SOURCE|REVISION)/.test(toJson(source.helm))) return undefined;
+  return (
+    'the Git repository becomes the source, which changes what tagPrefix, $ARGOCD_APP_SOURCE_* and ' +
+    '$ARGOCD_APP_REVISION* refer to; write out their values'
   );
 }
 
@@ -89,7 +108,6 @@ function blockParameters({ object, layout }: Rewrite, source: Fields, name: Bloc
  */
 function swapChart(rewrite: Rewrite, source: Fields, home: Fields): Entry {
   const { sources, yaml, layout } = rewrite;
-  if (home.tagPrefix || /\$\{?ARGOCD_APP_(?:SOURCE|REVISION)/.test(toJson(source.helm))) throw describesChart();
   const chartPath = ['sources', sources.indexOf(source)];
   const homePath = ['sources', sources.indexOf(home)];
   const take = (from: Path, key: string, fallback: string): Entry =>
@@ -117,12 +135,4 @@ function swapChart(rewrite: Rewrite, source: Fields, home: Fields): Entry {
   yaml.set([...chartPath, 'repoURL'], take(homePath, 'repoURL', String(home.repoURL)));
   yaml.set([...chartPath, 'targetRevision'], take(homePath, 'targetRevision', 'HEAD'));
   return { ...item(field('name', 'chart'), map), above: isHeir ? yaml.get(homePath).above : '' };
-}
-
-function describesChart(): UnflapError {
-  return new UnflapError(
-    'migration',
-    'the Git repository becomes the source, which changes what tagPrefix, $ARGOCD_APP_SOURCE_* and ' +
-      '$ARGOCD_APP_REVISION* refer to; write out their values',
-  );
 }

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { findObjects, isMovable, rewriteFile } from '../../application/migrate/rewrite.ts';
+import { findObjects, isMovable } from '../../application/migrate/find.ts';
+import { rewriteFile } from '../../application/migrate/rewrite.ts';
 import { UnflapError } from '../../errors.ts';
 import { formatId, identify } from '../../manifest/identity.ts';
 import { statOf } from '../../sources/files.ts';
