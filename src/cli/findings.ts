@@ -1,7 +1,8 @@
+import { count } from '../count.ts';
 import type { Severity } from '../findings/diagnosis.ts';
 import { formatId } from '../manifest/identity.ts';
 import type { CheckReport, Finding } from '../report/check.ts';
-import { type Cell, count, heading, line, printable, snippet, type Tone, table, wrap } from './report.ts';
+import { type Cell, heading, line, printable, snippet, type Tone, table, wrap } from './report.ts';
 
 const MARGIN = '  problem  '.length;
 const TONES: Record<Severity, Tone> = { error: 'red', warning: 'yellow', notice: 'cyan' };

@@ -76,8 +76,3 @@ export function showValue(value: Value | undefined): string {
   const text = value === undefined ? '(absent)' : toJson(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE - 1)}…` : text;
 }
-
-/** For example: `1 object` or `3 objects`. */
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}

@@ -30,7 +30,3 @@ export const views = {
 } satisfies Record<string, { label: string; includes: (object: PreviewObject) => boolean }>;
 
 export type View = keyof typeof views;
-
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-}

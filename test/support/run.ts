@@ -23,7 +23,7 @@ export interface RunResult {
 /** Asynchronous, so that servers in the test's own process keep answering. */
 export function run(program: string, args: string[], { input, cwd, env }: RunOptions = {}) {
   return new Promise<RunResult>((resolve, reject) => {
-    const child = spawn(program, args, { cwd, env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env } });
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...ownEnvironment, ...env } });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text) => {
@@ -67,3 +67,6 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   }
   return folder;
 }
+
+/** No test touches the developer's own remembered values or chart cache. */
+const ownEnvironment = { NODE_EXTRA_CA_CERTS: undefined, XDG_STATE_HOME: folderWith(), XDG_CACHE_HOME: folderWith() };

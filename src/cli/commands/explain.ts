@@ -1,8 +1,9 @@
+import { count } from '../../count.ts';
 import { toJson } from '../../manifest/write.ts';
 import { type ExplainedChange, type ExplainedObject, type ExplainReport, explain } from '../../report/explain.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { inputFlags, loadInputs } from '../input.ts';
-import { type Cell, count, heading, line, showValue, table, wrap } from '../report.ts';
+import { type Cell, heading, line, showValue, table, wrap } from '../report.ts';
 import { settingsFlags, settingsFor } from '../settings.ts';
 
 export const command: Command = defineCommand({

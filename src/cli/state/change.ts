@@ -1,3 +1,4 @@
+import { count } from '../../count.ts';
 import { UnflapError } from '../../errors.ts';
 import { readStandardInput, readText, STANDARD_INPUT } from '../../files.ts';
 import { readManifests } from '../../manifest/read.ts';
@@ -8,7 +9,7 @@ import { move } from '../../memory/admin/move.ts';
 import { groupBy } from '../../memory/compare/text.ts';
 import { formatIdentity, normalizeRepoUrl, stateCommand } from '../../memory/identity.ts';
 import { Ledger } from '../../memory/ledger.ts';
-import { count, line } from '../report.ts';
+import { line } from '../report.ts';
 import type { Action } from './flags.ts';
 
 const REFRESH = 'Argo CD shows the change after a hard refresh.\n';

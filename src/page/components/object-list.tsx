@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { count } from '../../count.ts';
 import type { PreviewObject } from '../../server/preview.ts';
 import { useWindowEvent } from '../hooks.ts';
-import { count, differsFromLive, hasError, hasFindings, isRewritten, needsAttention } from '../standing.ts';
+import { differsFromLive, hasError, hasFindings, isRewritten, needsAttention } from '../standing.ts';
 import { Capped } from './capped.tsx';
 import { LiveStatus } from './live-view.tsx';
 

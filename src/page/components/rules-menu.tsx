@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
+import { count } from '../../count.ts';
 import type { Preview } from '../../server/preview.ts';
 import type { RuleState } from '../../server/rules.ts';
 import type { Choices } from '../server.ts';
-import { count } from '../standing.ts';
 import { Icon } from './icon.tsx';
 
 interface Props {
