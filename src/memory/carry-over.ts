@@ -15,9 +15,9 @@ import {
 } from './compare/spots.ts';
 import { steady } from './compare/steady.ts';
 import { isReordering, readable } from './compare/text.ts';
-import type { Comparison } from './sample.ts';
+import type { Comparison } from './sampling/sample.ts';
+import type { Survey } from './sampling/survey.ts';
 import { generatedFieldFinder, generatedFields, type Snapshot } from './snapshot.ts';
-import type { Survey } from './survey.ts';
 
 const HASH = /\b[\da-f]{32,}\b|\$2[aby]\$/;
 

@@ -2,7 +2,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { Value } from '../manifest/value.ts';
 import { attempt } from '../sources/attempt.ts';
 import { PEM, textOf } from './compare/text.ts';
-import type { Certificate } from './record.ts';
+import type { Certificate } from './stores/record.ts';
 
 const BASE64_RUN = /[A-Za-z\d+/]{100,}={0,2}/g;
 

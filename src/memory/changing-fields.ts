@@ -4,8 +4,8 @@ import type { Path } from '../manifest/path.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
 import { findSpots, formatField } from './compare/spots.ts';
 import { settle } from './lookups/settle.ts';
-import { takeSample } from './sample.ts';
-import { surveyChart } from './survey.ts';
+import { takeSample } from './sampling/sample.ts';
+import { surveyChart } from './sampling/survey.ts';
 
 export interface ChangingField {
   readonly object: ObjectId;

@@ -5,10 +5,10 @@ import { generatedCertificates } from './certificates.ts';
 import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';
 import { groupBy } from './compare/text.ts';
 import { settle } from './lookups/settle.ts';
-import type { Entry, Render } from './record.ts';
-import type { Sample } from './sample.ts';
+import type { Sample } from './sampling/sample.ts';
+import type { Survey } from './sampling/survey.ts';
 import { generatedFieldFinder, type Snapshot } from './snapshot.ts';
-import type { Survey } from './survey.ts';
+import type { Entry, Render } from './stores/record.ts';
 
 /** What is remembered of an identity, as far as a new render needs it. */
 interface Past {

@@ -1,8 +1,8 @@
 import { UnflapError } from '../errors.ts';
 import { formatIdentity, type Identity, type Owner, stateCommand } from './identity.ts';
-import type { Update } from './ledger.ts';
-import type { Certificate, Render, StateRecord } from './record.ts';
 import type { Request } from './remember.ts';
+import type { Update } from './stores/ledger.ts';
+import type { Certificate, Render, StateRecord } from './stores/record.ts';
 
 export const DAY_MS = 86_400_000;
 const MOST_INPUTS = 20;
@@ -40,7 +40,7 @@ export function renewalTime({ notBefore, notAfter }: Certificate): number {
   return notAfter - Math.min(30 * DAY_MS, (notAfter - notBefore) / 3);
 }
 
-export function formatDay(time: number): string {
+function formatDay(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 

@@ -6,10 +6,10 @@ import type { AppContext } from '../sources/source.ts';
 import { version } from '../version.ts';
 import { digest } from './digest.ts';
 import { type Identity, identityOf, type Owner, ownerOf } from './identity.ts';
-import type { Ledger } from './ledger.ts';
 import { readCachedOutput, writeCachedOutput } from './output-cache.ts';
 import { serveRemembered } from './policy.ts';
 import type { Memory } from './settings.ts';
+import type { Ledger } from './stores/ledger.ts';
 
 /** One call for a render: who asks, for what, and where their values are. */
 export interface Request {
@@ -56,6 +56,6 @@ export function requestOf(helm: HelmRender, app: AppContext, memory: Memory): Re
     identity,
     owner: ownerOf(app),
     key: digest([JSON.stringify(settings), ...[...files].flat(), ...values]),
-    openLedger: async () => new (await import('./ledger.ts')).Ledger(await memory.openStore(), identity),
+    openLedger: async () => new (await import('./stores/ledger.ts')).Ledger(await memory.openStore(), identity),
   };
 }

@@ -2,13 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 import { UnflapError } from '../errors.ts';
 import type { Manifest } from '../manifest/value.ts';
 import { formatIdentity, type Identity, stateCommand } from './identity.ts';
-import type { Update } from './ledger.ts';
 import { checkCertificates, serveRemembered, withServed } from './policy.ts';
-import type { Entry, Render, StateRecord } from './record.ts';
 import type { Request } from './remember.ts';
-import { type Sample, takeSample } from './sample.ts';
+import { type Sample, takeSample } from './sampling/sample.ts';
+import { surveyChart } from './sampling/survey.ts';
 import { readSnapshot, writeSnapshot } from './snapshot.ts';
-import { surveyChart } from './survey.ts';
+import type { Update } from './stores/ledger.ts';
+import type { Entry, Render, StateRecord } from './stores/record.ts';
 
 interface Rendered {
   readonly manifests: readonly Manifest[];

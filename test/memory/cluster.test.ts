@@ -105,6 +105,16 @@ describeWith(['helm3', ...clusterTools('1.34')], 'state in Secrets, with only th
     proxy.close().closeAllConnections();
   });
 
+  test('a backup restores as the manual says', async () => {
+    const first = await replica('backup').generate();
+    const backup = JSON.parse(await outputOf(cluster.kubectl(['get', 'secrets', '-n', 'unflap-state', '-o', 'json'])));
+    for (const { metadata } of backup.items) Object.assign(metadata, { resourceVersion: undefined, uid: undefined });
+    await cluster.request('DELETE', '/api/v1/namespaces/unflap-state/secrets');
+    expect(await secretCount()).toBe(0);
+    await outputOf(cluster.kubectl(['create', '-f', '-'], JSON.stringify(backup)));
+    expect(await replica('backup').generate()).toBe(first);
+  });
+
   test('without permission the render fails, and says what was refused', async () => {
     const { status, stderr } = await replica('denied').attempt({ env: { UNFLAP_STATE_NAMESPACE: 'default' } });
     expect(status).toBe(2);

@@ -69,6 +69,16 @@ ${holder('Secret', 'scrape', 'stringData:\n  url: http://u:{{ $password }}@db')}
         expect(checksumIn(after)).toBe(checksumIn(before));
       });
 
+      test('a file gains a copy of its password, and a new one', async () => {
+        const lines = `key = {{ $p }}${IF_MONITORED}\n    copy = {{ $p }}\n    token = {{ randAlpha 20 }}{{ end }}`;
+        const app = application(helm, secret(`{{ $p := randAlpha 20 }}stringData:\n  conf: |-\n    ${lines}`));
+        const confIn = (output: string) => objectIn(output, 'db').stringData.conf;
+        const key = confIn(await app.generate()).replace('key = ', '');
+        expect(confIn(await app.generate(MONITORING))).toMatch(
+          new RegExp(`^key = ${key}\ncopy = ${key}\ntoken = \\w+$`),
+        );
+      });
+
       test.each([
         ['moves', `${IF_MONITORED}\n  moved: {{ $p }}{{ else }}\n  password: {{ $p }}{{ end }}`, 'stringData.password'],
         ['is hashed', `\n  password: {{ $p }}${IF_MONITORED}\n  hash: {{ bcrypt $p }}{{ end }}`, 'stringData.hash'],
@@ -177,6 +187,11 @@ spec: { template: { spec: { containers: [{ name: setup, args: ["--password={{ $p
         expect(await app.generate({ set: { a: 'b' } })).toBe(first);
       });
 
+      test('an omitted object with a random name stays too', async () => {
+        const job = `${OLD}{{ if not $old }}${holder('Pod', 'setup-{{ randAlpha 8 | lower }}', '')}{{ end }}`;
+        expect(await application(helm, { ...withLookup, 'templates/job.yaml': job }).generate()).toContain('"setup-');
+      });
+
       test('an edit reaches a file, and a line, that the chart would rather take whole from the cluster', async () => {
         const conf = 'printf "host = %s\\nurl = db://u:%s@%s\\n" .Values.host (randAlphaNum 20) .Values.host | b64enc';
         const app = application(helm, {
@@ -187,6 +202,17 @@ spec: { template: { spec: { containers: [{ name: setup, args: ["--password={{ $p
         const after = await app.generate({ set: { host: 'two.example' } });
         expect(secretIn(after, 'conf')).toBe(secretIn(before, 'conf').replace(/one$/gm, 'two.example'));
         expect(checksumIn(after)).not.toBe(checksumIn(before));
+      });
+
+      test('where an edit cannot reach such a file, the render fails', async () => {
+        const lines =
+          '{{ range splitList "-" .Values.users }}{{ $conf = printf "%s%s = %s\\n" $conf . (randAlpha 20) }}{{ end }}';
+        const body = 'data:\n  conf: {{ $old.conf | default (b64enc $conf) }}';
+        const app = application(helm, {
+          'templates/secret.yaml': `${OLD}{{ $conf := "" }}${lines}\n${holder('Secret', 'db', body)}`,
+        });
+        await app.generate({ set: { users: 'ann' } });
+        expect((await app.attempt({ set: { users: 'ann-bob' } })).stderr).toContain('Secret db data.conf');
       });
 
       test('an edit reaches the file of a chart without lookups', async () => {

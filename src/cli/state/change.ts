@@ -8,7 +8,7 @@ import { importValues } from '../../memory/admin/import.ts';
 import { move } from '../../memory/admin/move.ts';
 import { groupBy } from '../../memory/compare/text.ts';
 import { formatIdentity, normalizeRepoUrl, stateCommand } from '../../memory/identity.ts';
-import { Ledger } from '../../memory/ledger.ts';
+import { Ledger } from '../../memory/stores/ledger.ts';
 import { line } from '../report.ts';
 import type { Action } from './flags.ts';
 

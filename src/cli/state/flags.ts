@@ -21,6 +21,6 @@ export const stateFlags = {
   repo: { value: 'URL', help: "import: the repoURL of the Application's source" },
 } as const satisfies Flags;
 
-export type StateFlags = FlagValues<typeof stateFlags>;
+type StateFlags = FlagValues<typeof stateFlags>;
 
 export type Action = (store: Store, selector: Selector, flags: StateFlags, file: string) => Promise<Outcome>;

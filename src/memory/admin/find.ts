@@ -1,7 +1,7 @@
 import { messageOf, UnflapError } from '../../errors.ts';
 import { formatIdentity, type Identity } from '../identity.ts';
-import { RECORDS } from '../ledger.ts';
-import { parseRecord, type StateRecord } from '../record.ts';
+import { RECORDS } from '../stores/ledger.ts';
+import { parseRecord, type StateRecord } from '../stores/record.ts';
 import type { Store } from '../stores/store.ts';
 
 export type Selector = Partial<Identity>;

@@ -2,11 +2,11 @@ import type { Value } from '../../manifest/value.ts';
 import { belongsTo, certificatesIn, pemBlocksIn } from '../certificates.ts';
 import { type Field, formatField, isChecksum } from '../compare/spots.ts';
 import { readable } from '../compare/text.ts';
-import type { Ledger } from '../ledger.ts';
 import { generatedFields, readSnapshot } from '../snapshot.ts';
+import type { Ledger } from '../stores/ledger.ts';
 import { nothingRemembered } from './find.ts';
 
-export interface Renewal {
+interface Renewal {
   readonly certificates: number;
   /** The other generated fields that change when the certificates do. */
   readonly passwords: readonly string[];

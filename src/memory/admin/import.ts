@@ -1,10 +1,10 @@
 import { UnflapError } from '../../errors.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import { formatIdentity, type Owner } from '../identity.ts';
-import type { Ledger } from '../ledger.ts';
 import { entriesOf, placeId } from '../lookups/holders.ts';
 import { checkOwner } from '../policy.ts';
-import type { Entry } from '../record.ts';
+import type { Ledger } from '../stores/ledger.ts';
+import type { Entry } from '../stores/record.ts';
 
 /** No chart generates these, and they open more than one Application. */
 const FOREIGN_TYPES: unknown[] = ['helm.sh/release.v1', 'kubernetes.io/service-account-token'];

@@ -1,7 +1,7 @@
 import { UnflapError } from '../../errors.ts';
 import { formatIdentity, type Identity, type Owner, stateCommand } from '../identity.ts';
-import { Ledger } from '../ledger.ts';
-import type { Render, StateRecord } from '../record.ts';
+import { Ledger } from '../stores/ledger.ts';
+import type { Render, StateRecord } from '../stores/record.ts';
 import type { Store } from '../stores/store.ts';
 import { nothingRemembered } from './find.ts';
 

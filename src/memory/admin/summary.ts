@@ -1,7 +1,7 @@
 import { generatedCertificates } from '../certificates.ts';
 import type { Identity, Owner } from '../identity.ts';
 import { DAY_MS, renewalTime } from '../policy.ts';
-import type { Certificate, StateRecord } from '../record.ts';
+import type { Certificate, StateRecord } from '../stores/record.ts';
 
 /** A record without its values. */
 export interface Summary extends Identity, Owner {

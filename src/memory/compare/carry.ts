@@ -11,7 +11,8 @@ const MOST_DIFFERING_TOKENS = 1000;
 
 /**
  * A field's fresh value, with what was generated in it taken from `kept`, an earlier value of that field. What is the
- * same in `fresh` and `twin` was not generated, and stays. Undefined where it is not clear what to take.
+ * same in `fresh` and `twin` was not generated, and stays. So does a line that is new. Undefined where it is not
+ * clear what to take.
  */
 export function carry(fresh: Value, twin: Value, kept: Value): Value | undefined {
   if (typeof fresh === 'string' && typeof twin === 'string' && typeof kept === 'string') {
@@ -35,10 +36,16 @@ function carryText(fresh: string, twin: string, kept: string): string | undefine
     return text === keptText ? kept : text && toBase64(text);
   }
   const [freshLines, twinLines] = [linesOf(fresh), linesOf(twin)];
-  const isAllGenerated = freshLines.every((line, index) => wordingOf(line, twinLines[index] ?? '').join('') === '');
-  const generated = without(freshLines, twinLines).length;
-  if (isAllGenerated && generated === freshLines.filter((line) => line.trim()).length) return kept;
+  // An imported value need not look like a generated one.
+  if (isAllGenerated(freshLines, twinLines)) return kept;
   return carryLines(freshLines, twinLines, linesOf(kept))?.join('');
+}
+
+function isAllGenerated(fresh: readonly string[], twin: readonly string[]): boolean {
+  const repeated = new Set(twin);
+  return fresh.every(
+    (line, index) => !line.trim() || (!repeated.has(line) && wordingOf(line, twin[index] ?? '').join('') === ''),
+  );
 }
 
 interface Line {
@@ -70,9 +77,11 @@ function carryLines(fresh: string[], twin: string[], kept: string[]): string[] |
     candidates = without(candidates, matches);
     return [];
   });
+  if (candidates.length === 0) return result;
+  if (candidates.length < reworded.length) return undefined;
   for (const { index, text, twin: other } of reworded) {
     const spliced = spliceWords(text, other, candidates);
-    if (spliced === undefined || reworded.length > candidates.length) return undefined;
+    if (spliced === undefined) return undefined;
     result[index] = spliced;
   }
   return result;

@@ -3,9 +3,9 @@ import { carry, SHORTEST_GENERATED_WORD } from './carry.ts';
 import type { Spot } from './spots.ts';
 import { fromBase64, isReordering, readable, toBase64, tokensOf, without } from './text.ts';
 
-export interface Kept {
+interface Kept {
   readonly values: Map<Spot, Value>;
-  /** Spots that still hold something fresh, since there was no earlier value. */
+  /** Spots that still hold something fresh, since nothing like it was there before. */
   readonly added: Spot[];
   /** Spots that still hold something fresh, since the earlier value does not fit. */
   readonly lost: Spot[];
@@ -13,27 +13,25 @@ export interface Kept {
 
 /** A value for each spot, as far as possible from what `earlier` gives for it. */
 export function keepValues(spots: readonly Spot[], earlier: (spot: Spot) => Value | undefined): Kept {
-  const kept: Kept = { values: new Map(), added: [], lost: [] };
-  for (const spot of spots) {
+  // Both renders get the same treatment. Whatever then still differs between them is fresh.
+  const attempts = spots.map((spot) => {
+    const { fresh, twin } = spot;
+    if (isReordering(fresh, twin)) return { spot, value: fresh, other: fresh, fits: true };
     const old = earlier(spot);
-    const carried = isReordering(spot.fresh, spot.twin)
-      ? spot.fresh
-      : old === undefined
-        ? old
-        : carry(spot.fresh, spot.twin, old);
-    if (carried !== undefined) kept.values.set(spot, carried);
-  }
+    const [value, other] = old === undefined ? [fresh, twin] : [carry(fresh, twin, old), carry(twin, fresh, old)];
+    return { spot, value: value ?? fresh, other: other ?? value ?? twin, fits: value !== undefined };
+  });
 
-  // Any other spot may hold a copy of a value that was just replaced.
-  const replacements = [...kept.values].flatMap(([{ fresh, twin }, value]) => [
-    ...replacedParts(fresh, value),
-    ...replacedParts(twin, value),
+  // What is fresh may be a copy of a value that was just replaced.
+  const replacements = attempts.flatMap(({ spot, value, other }) => [
+    ...replacedParts(spot.fresh, value),
+    ...replacedParts(spot.twin, other),
   ]);
-  for (const spot of spots.filter((candidate) => !kept.values.has(candidate))) {
-    const value = replaceIn(spot.fresh, replacements);
-    kept.values.set(spot, value);
-    if (!isEqual(value, replaceIn(spot.twin, replacements)))
-      kept[earlier(spot) === undefined ? 'added' : 'lost'].push(spot);
+  const kept: Kept = { values: new Map(), added: [], lost: [] };
+  for (const { spot, value, other, fits } of attempts) {
+    const replace = (side: Value): Value => (isEqual(value, other) ? side : replaceIn(side, replacements));
+    kept.values.set(spot, replace(value));
+    if (!isReordering(replace(value), replace(other))) kept[fits ? 'added' : 'lost'].push(spot);
   }
   return kept;
 }
@@ -46,7 +44,7 @@ function replacedParts(before: Value, after: Value): Replacement[] {
   const [gone, come] = [without(oldTokens, newTokens), without(newTokens, oldTokens)];
   const words = gone.length === come.length ? gone.map((word, index): Replacement => [word, come[index] ?? word]) : [];
   return [[oldText, newText] as const, ...words]
-    .filter(([text]) => text.length >= SHORTEST_GENERATED_WORD)
+    .filter(([from, to]) => from.length >= SHORTEST_GENERATED_WORD && from !== to)
     .flatMap(([from, to]): Replacement[] => [
       [from, to],
       [toBase64(from), toBase64(to)],

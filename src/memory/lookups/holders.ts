@@ -3,7 +3,7 @@ import { valueAt } from '../../manifest/path.ts';
 import { type Fields, isFields, type KubeObject, type Manifest, setField } from '../../manifest/value.ts';
 import type { Spot } from '../compare/spots.ts';
 import { toBase64 } from '../compare/text.ts';
-import type { Entry } from '../record.ts';
+import type { Entry } from '../stores/record.ts';
 import type { Holder } from './endpoint.ts';
 
 /** Which key of which Secret or ConfigMap. */

@@ -3,8 +3,8 @@ import type { HelmRender } from '../../sources/helm/prepare.ts';
 import { keepValues } from '../compare/keep.ts';
 import { fieldFinder, type Spot, withValues } from '../compare/spots.ts';
 import { readable, toBase64 } from '../compare/text.ts';
-import type { Entry } from '../record.ts';
-import type { Comparison } from '../sample.ts';
+import type { Comparison } from '../sampling/sample.ts';
+import type { Entry } from '../stores/record.ts';
 import { entriesOf, holderId, holdersOf, type Place, placeId } from './holders.ts';
 import { renderWithLookups } from './render.ts';
 
@@ -53,28 +53,30 @@ export async function runRound(scene: Scene, draft?: Values): Promise<Round> {
 
   const find = fieldFinder([...new Set(plain.spots.map(({ manifest }) => manifest))], manifests);
   const seen = (spot: Spot): Value | undefined => find(spot)?.value ?? answers.get(spot);
-  const { values, lost } = keepValues(plain.spots, seen);
+  const { values, added, lost } = keepValues(plain.spots, seen);
   const used = slots.filter(
     ({ spot, place }) => wasAskedFor(place.kind, place.namespace || helm.namespace, place.name) || !find(spot),
   );
   const texts = [...answers.values()].flatMap((answer) => [readable(answer), toBase64(readable(answer))]);
   const dropsAnswer = (spot: Spot): boolean => {
     const [wanted, got] = [readable(seen(spot) ?? ''), readable(values.get(spot) ?? '')];
-    return texts.some((text) => wanted.includes(text) && !got.includes(text));
+    // Lines cannot be added to a remembered value, so new ones in a file that was taken whole would rotate.
+    const isTakenWhole = answers.has(spot) && seen(spot) === answers.get(spot) && seen(spot) !== values.get(spot);
+    return isTakenWhole || texts.some((text) => wanted.includes(text) && !got.includes(text));
   };
   return {
     values,
     used,
     kept: used.filter(({ spot, known }) => (draft || known !== undefined) && values.get(spot) === answers.get(spot)),
-    lost: lost.filter(dropsAnswer),
+    lost: [...added, ...lost].filter(dropsAnswer),
   };
 }
 
 function answersFor(slots: readonly Slot[], draft: Values | undefined): Values {
   const earlier = new Map(slots.map(({ spot, known }) => [spot, known ?? draft?.get(spot)]));
-  const { values, lost } = keepValues([...earlier.keys()], (spot) => earlier.get(spot));
+  const { values, added, lost } = keepValues([...earlier.keys()], (spot) => earlier.get(spot));
   // The chart may take only a part of it, so a value that no longer fits is no failure yet.
-  for (const spot of lost) values.set(spot, earlier.get(spot) ?? spot.fresh);
+  for (const spot of [...added, ...lost]) values.set(spot, earlier.get(spot) ?? values.get(spot) ?? spot.fresh);
   return values;
 }
 

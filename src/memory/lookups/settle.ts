@@ -3,13 +3,13 @@ import type { Manifest, Value } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
 import { type Spot, withValues } from '../compare/spots.ts';
 import { textOf, toBase64, without } from '../compare/text.ts';
-import type { Hazards } from '../hazards.ts';
-import type { Entry } from '../record.ts';
-import type { Comparison } from '../sample.ts';
+import type { Hazards } from '../sampling/hazards.ts';
+import type { Comparison } from '../sampling/sample.ts';
+import type { Entry } from '../stores/record.ts';
 import { placeId, placeOf } from './holders.ts';
 import { type Round, runRound, type Scene, type Slot, type Values } from './round.ts';
 
-export interface Settled {
+interface Settled {
   /** The plain render, with what the chart made of its lookups in the spots. */
   readonly manifests: readonly Manifest[];
   /** Values that the chart looked up and kept, and that were not remembered before. */

@@ -1,7 +1,7 @@
-import { isPackedSubchart, PULLED_ARCHIVE } from '../sources/helm/chart.ts';
-import type { NamedFile } from '../sources/helm/chart-files.ts';
-import type { HelmInputs } from '../sources/helm/prepare.ts';
-import { digest } from './digest.ts';
+import { isPackedSubchart, PULLED_ARCHIVE } from '../../sources/helm/chart.ts';
+import type { NamedFile } from '../../sources/helm/chart-files.ts';
+import type { HelmInputs } from '../../sources/helm/prepare.ts';
+import { digest } from '../digest.ts';
 import { type Hazards, hazardsOf } from './hazards.ts';
 import type { Template } from './templates.ts';
 
@@ -58,7 +58,7 @@ async function unpack(files: readonly NamedFile[], depth = 0): Promise<NamedFile
     const isPulled = files.length === 1 && file.name === PULLED_ARCHIVE;
     const isArchive = isPulled || isPackedSubchart({ ...file, name: file.name.replace(/^.*\/(?=charts\/)/s, '') });
     if (isArchive && depth < MOST_NESTED_ARCHIVES) {
-      const { readArchive } = await import('../sources/helm/archive.ts');
+      const { readArchive } = await import('../../sources/helm/archive.ts');
       const entries = (await readArchive(file)).filter(
         ({ name, content }) => content.length > 0 && !/^\.?\.?\//.test(name),
       );

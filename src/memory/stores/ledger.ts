@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { UnflapError } from '../errors.ts';
-import { digest } from './digest.ts';
-import { formatIdentity, type Identity } from './identity.ts';
+import { UnflapError } from '../../errors.ts';
+import { digest } from '../digest.ts';
+import { formatIdentity, type Identity } from '../identity.ts';
 import { damaged, parseRecord, type Render, type StateRecord, seal, unseal } from './record.ts';
-import type { Key, Store } from './stores/store.ts';
+import type { Key, Store } from './store.ts';
 
 export const RECORDS = 'records';
 /** A Secret holds 1 MiB. */

@@ -1,7 +1,7 @@
-import { UnflapError } from '../errors.ts';
-import type { Manifest } from '../manifest/value.ts';
-import type { HelmRender } from '../sources/helm/prepare.ts';
-import { findSpots, type Spot } from './compare/spots.ts';
+import { UnflapError } from '../../errors.ts';
+import type { Manifest } from '../../manifest/value.ts';
+import type { HelmRender } from '../../sources/helm/prepare.ts';
+import { findSpots, type Spot } from '../compare/spots.ts';
 import { atAnotherTime, withChanceForbidden } from './hazards.ts';
 import { type Survey, TEMPLATE_FILE } from './survey.ts';
 
