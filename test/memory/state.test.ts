@@ -67,6 +67,15 @@ describeWith(['helm3'], 'the state directory and unflap state', () => {
     expect((await app.attempt()).stderr).toContain('were moved to Application "mall"');
   });
 
+  test('forget does not guess between identities', async () => {
+    const app = application('helm3', withLookup);
+    await app.generate();
+    await outputOf(app.state(['move', 'shop', '--to-namespace', 'new']));
+    expect((await app.state(['forget', 'shop'])).stderr).toContain('several identities match');
+    await outputOf(app.state(['forget', 'shop', '--namespace', 'prod']));
+    expect(await outputOf(app.state(['list']))).toMatch(/^APPLICATION.*\nshop +new .*\n$/);
+  });
+
   test('move does not overwrite values', async () => {
     const app = application('helm3', withLookup);
     const [first] = await Promise.all([app.generate(), app.generate({ env: { ARGOCD_APP_NAME: 'mall' } })]);
@@ -89,7 +98,7 @@ describeWith(['helm3'], 'the state directory and unflap state', () => {
     [[], 'state needs an action'],
     [['froget', 'shop'], 'did you mean "forget"'],
     [['forget'], 'unflap state forget APP'],
-    [['forget', 'shop'], 'nothing that matches'],
+    [['forget', 'shop'], 'no record of Application "shop" matches'],
     [['forget', 'shop', '--to-app', 'x'], '--to-app is not a flag of "state forget"'],
     [['move', 'shop'], 'say what is new'],
     [['import', 'shop'], 'give --namespace, --chart and --release'],

@@ -14,7 +14,7 @@ const ACTIONS = {
 
 export const command: Command = defineCommand({
   usage: 'list|forget|move|import [APP] [FILE]',
-  details: `
+  details: `Actions:
   list [APP]         What is remembered. Exits 1 if a certificate needs renewing or a record is damaged.
   forget APP         Have the values generated anew on the next render.
   move APP           Follow a rename, or a change of project or repository.

@@ -32,18 +32,19 @@ export async function findRecords(
   };
 }
 
-export function wholeIdentity({ app, namespace, chart, release }: Selector): Identity | undefined {
-  return app && namespace && chart && release ? { app, namespace, chart, release } : undefined;
-}
-
-/** A whole identity needs no search, so it also finds a damaged record. */
-export async function findIdentities(store: Store, selector: Selector): Promise<Identity[]> {
-  const whole = wholeIdentity(selector);
-  if (whole) return [whole];
-  const { records, problems } = await findRecords(store, selector);
-  if (records.length > 0) return records.map(({ identity }) => identity);
-  const hint = problems.length > 0 ? '; to reach a damaged record, give --namespace, --chart and --release' : '';
-  throw new UnflapError('state', `nothing that matches is remembered of Application "${selector.app}"${hint}`);
+/** The one identity that is meant. Given whole, it needs no record: that may be damaged, or not yet there. */
+export async function findIdentity(store: Store, selector: Selector): Promise<Identity> {
+  const { app, namespace, chart, release } = selector;
+  if (app && namespace && chart && release) return { app, namespace, chart, release };
+  const identities = (await findRecords(store, selector)).records.map(({ identity }) => identity);
+  if (identities[0] && identities.length === 1) return identities[0];
+  const found = identities.map((identity) => `\n  ${formatIdentity(identity)}`).join('');
+  throw new UnflapError(
+    'usage',
+    found
+      ? `several identities match, so pick one with --namespace, --chart or --release:${found}`
+      : `no record of Application "${app}" matches; for a new or a damaged one, give --namespace, --chart and --release`,
+  );
 }
 
 export function nothingRemembered(identity: Identity): UnflapError {
