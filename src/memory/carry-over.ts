@@ -14,12 +14,12 @@ import {
   withValues,
 } from './compare/spots.ts';
 import { steady } from './compare/steady.ts';
-import { isReordering, readable } from './compare/text.ts';
+import { BCRYPT, isReordering, readable } from './compare/text.ts';
 import type { Comparison } from './sampling/sample.ts';
 import type { Survey } from './sampling/survey.ts';
 import { generatedFieldFinder, generatedFields, type Snapshot } from './snapshot.ts';
 
-const HASH = /\b[\da-f]{32,}\b|\$2[aby]\$/;
+const HASH = new RegExp(`[\\da-f]{32}|${BCRYPT.source}`);
 
 /**
  * For the same inputs with another cluster, Helm or README: what really changed gets through, and what was generated

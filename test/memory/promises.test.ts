@@ -172,6 +172,23 @@ metadata: { name: widget }`,
         expect(new Set(outputs.map(checksumIn)).size).toBe(3);
       });
 
+      test('so does one under a salted hash, which stays while the password does', async () => {
+        const app = application(helm, {
+          'templates/secret.yaml':
+            OLD +
+            holder(
+              'Secret',
+              'db',
+              'data:\n  auth: {{ $old.auth | default (htpasswd "u" (.Values.password | default (randAlpha 9)) | b64enc) }}',
+            ),
+        });
+        const generated = await app.generate();
+        const first = await app.generate({ set: { password: 'first' } });
+        expect(first).not.toBe(generated);
+        expect(await app.generate({ set: { password: 'second' } })).not.toBe(first);
+        expect(await app.generate({ set: { password: 'first', a: 'b' } })).toBe(first);
+      });
+
       test('an object that the chart omits once it finds it stays, and so does a copy of its password', async () => {
         const app = application(helm, {
           'templates/once.yaml': `${OLD}{{ if not $old }}{{ $password := randAlphaNum 20 }}

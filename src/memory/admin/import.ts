@@ -28,9 +28,10 @@ export function importValues(ledger: Ledger, live: readonly Manifest[], given: P
     }
     const record = stored ?? { identity, owner: { project, repo }, values: [], renders: [] };
     checkOwner(record, { project, repo });
-    const values = new Map([...record.values, ...entries].map((entry) => [placeId(entry), entry]));
+    const replaced = new Set(entries.map(placeId));
+    const values = [...record.values.filter((entry) => !replaced.has(placeId(entry))), ...entries];
     // Each render is made again when it is next asked for, and keeps what lookups do not decide.
     const renders = record.renders.map((render) => ({ ...render, request: '' }));
-    return { record: { ...record, values: [...values.values()], renders }, result: entries };
+    return { record: { ...record, values, renders }, result: entries };
   });
 }

@@ -3,6 +3,7 @@ import { isFields, type Value } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
 
 export const PEM = /-----BEGIN [A-Z\d ]+-----[^-]*-----END [A-Z\d ]+-----/;
+export const BCRYPT = /\$2[aby]\$/;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
 const TIME =
   /\d{4}-\d\d-\d\d(?:[T _-]\d\d[\d:.-]*)?|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? [\w ]{5,11} \d\d:[\d:]+|\b(?:20\d{6,12}|1\d{9})\b/g;

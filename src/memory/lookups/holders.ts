@@ -7,7 +7,7 @@ import type { Entry } from '../stores/record.ts';
 import type { Holder } from './endpoint.ts';
 
 /** Which key of which Secret or ConfigMap. */
-export type Place = Omit<Entry, 'value'>;
+export type Place = Omit<Entry, 'value' | 'basis'>;
 
 export function placeId({ kind, namespace, name, key }: Place): string {
   return JSON.stringify([kind, namespace, name, key]);

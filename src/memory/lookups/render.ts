@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../files.ts';
 import type { Manifest } from '../../manifest/value.ts';
-import { documentsOf, readAny, WITHOUT_CRDS } from '../sampling/sample.ts';
+import { documentsOf, readAny, WITHOUT_CRDS } from '../sampling/output.ts';
 import { type Endpoint, type Holder, withEndpoint } from './endpoint.ts';
 import type { Scene } from './round.ts';
 

@@ -16,6 +16,8 @@ export interface Slot {
   readonly place: Place;
   /** Its value before this render, if it had one. */
   readonly known: Value | undefined;
+  readonly basis: Entry['basis'];
+  readonly isRemembered: boolean;
 }
 
 export interface Scene {
@@ -45,7 +47,7 @@ export async function runRound(scene: Scene, draft?: Values): Promise<Round> {
   const { helm, plain, slots, remembered } = scene;
   const answers = answersFor(slots, draft);
   const rendered = withValues(plain.manifests, answers).flatMap(({ object }) => entriesOf(object, helm.namespace));
-  const entries = [...remembered, ...(draft ? rendered : withoutNew(rendered, slots))];
+  const entries = draft ? [...remembered, ...rendered] : withoutNew([...remembered, ...rendered], slots);
   const { manifests, wasAskedFor } = await renderWithLookups(
     scene,
     holdersOf(entries, plain.manifests, helm.namespace),

@@ -1,8 +1,8 @@
 import { UnflapError } from '../../errors.ts';
 import type { Manifest, Value } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
-import { type Spot, withValues } from '../compare/spots.ts';
-import { textOf, toBase64, without } from '../compare/text.ts';
+import { formatField, type Spot, withValues } from '../compare/spots.ts';
+import { groupBy, textOf, toBase64, without } from '../compare/text.ts';
 import type { Hazards } from '../sampling/hazards.ts';
 import type { Comparison } from '../sampling/sample.ts';
 import type { Entry } from '../stores/record.ts';
@@ -28,12 +28,14 @@ export async function settle(
   if (!hazards.lookup || plain.spots.length === 0) return { manifests: plain.manifests, added: [], lost: [] };
   // An import knows only the destination namespace, and a release can be set to another.
   const remembered = entries.map((entry) => (entry.namespace === helm.namespace ? { ...entry, namespace: '' } : entry));
-  const byPlace = new Map(remembered.map((entry) => [placeId(entry), entry.value]));
+  const byPlace = groupBy(remembered, placeId);
   const slots = plain.spots.flatMap((spot): Slot[] => {
     const place = placeOf(spot, helm.namespace);
     if (!place) return [];
-    const served = byPlace.get(placeId(place));
-    return [{ spot, place, known: served === undefined ? hint?.(spot) : asWritten(spot, served) }];
+    const basis = plain.bases.get(formatField(spot));
+    const entry = byPlace.get(placeId(place))?.findLast((candidate) => candidate.basis === basis);
+    if (entry) return [{ spot, place, basis, known: asWritten(spot, entry.value), isRemembered: true }];
+    return [{ spot, place, basis, known: basis ? undefined : hint?.(spot), isRemembered: false }];
   });
 
   const scene = { helm, plain, slots, remembered, isUpgrade: false };
@@ -45,8 +47,8 @@ export async function settle(
   }
   const { values, kept, lost } = round;
   const added = kept
-    .filter(({ place }) => !byPlace.has(placeId(place)))
-    .map(({ spot, place }) => ({ ...place, value: asServed(spot, values.get(spot) ?? '') }));
+    .filter(({ isRemembered }) => !isRemembered)
+    .map(({ spot, place, basis }) => ({ ...place, basis, value: asServed(spot, values.get(spot) ?? '') }));
   return { manifests: withValues(plain.manifests, values), added, lost };
 }
 

@@ -16,6 +16,7 @@ export interface Hazards {
 const RANDOM =
   /\b(?:rand[A-Z]\w*|uuidv4|shuffle|gen(?:PrivateKey|CA|SelfSignedCert|SignedCert)\w*|htpasswd|bcrypt|encryptAES)\b/;
 const LOOKUP = /(?<![\w.$])lookup\b/g;
+const SALTED_HASH = /(?<![\w.$])(?:htpasswd|bcrypt)\b/g;
 const UPGRADE = /\.Is(?:Install|Upgrade)\b/g;
 /** Helm no longer sets `.Release.Time`, and `date` takes that for now. */
 const CLOCK = /(?<![\w.$])now\b|(?<![\w)])\$?\.Release\.Time\b(?!\.)/g;
@@ -52,6 +53,11 @@ export function atAnotherTime(text: string): string {
 /** The same template, except that it fails as soon as it leaves something to chance. */
 export function withChanceForbidden(text: string): string {
   return replaceCalls(text, chancesIn, 'fail');
+}
+
+/** The same template, with each password in place of its salted hash. */
+export function withoutSalt(text: string): string {
+  return replaceCalls(text, () => [SALTED_HASH], 'cat');
 }
 
 function chancesIn(code: string): RegExp[] {

@@ -14,6 +14,8 @@ const entry = v.object({
   name: v.string(),
   key: v.string(),
   value: v.string(),
+  /** For a salted hash of a password that the user set: which password. Each has an entry of its own. */
+  basis: v.optional(v.string()),
 });
 const certificate = v.object({ field: v.string(), notBefore: time, notAfter: time });
 
