@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
@@ -40,15 +40,21 @@ const bundle = { get url() { return require('node:url').pathToFileURL(file).href
 /** V8 compiles a function when it first runs, so the cache is taken after typical runs. */
 function writeCodeCache(): void {
   const cache = resolve('dist/cli/main.cache');
-  const saveOnExit = `const script = require(process.argv[1]);
+  // A cache is valid only under the flags that it was taken with, and is loaded before any is set.
+  const saveOnExit = `require('node:v8').setFlagsFromString = () => {};
+    const script = require(process.argv[1]);
     process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(cache)}, script.createCachedData()));`;
+  const run = (example: string, ...args: string[]): number | null =>
+    spawnSync(process.execPath, ['--eval', saveOnExit, resolve('dist/cli.js'), ...args], {
+      cwd: `examples/${example}`,
+      env: { ARGOCD_APP_NAME: 'example' },
+    }).status;
+
   writeFileSync(cache, '');
-  for (const args of [['render', 'backup.yaml', 'route.yaml'], ['generate']]) {
-    execFileSync(process.execPath, ['--eval', saveOnExit, resolve('dist/cli.js'), ...args], {
-      cwd: 'examples/plain',
-      env: { ARGOCD_APP_NAME: 'example', ARGOCD_APP_SOURCE_PATH: '.' },
-    });
-  }
+  if (run('plain', 'render', 'backup.yaml', 'route.yaml') !== 0) throw new Error('the built command does not run');
+  run('plain', 'generate');
+  // With no PATH this gets as far as looking for Helm, which is most of the way for an unchanged chart.
+  run('chart', 'generate');
 }
 
 rmSync('dist', { recursive: true, force: true });

@@ -1,8 +1,18 @@
 /** Works something out once for each argument, and keeps it no longer than the argument lives. */
 export function cached<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const results = new WeakMap<Key, Result>();
+  return cachedIn(new WeakMap<Key, Result>(), compute);
+}
+
+/** The same for any argument, for as long as `results` lives. */
+export function cachedIn<Key, Result>(
+  results: { has(key: Key): boolean; get(key: Key): Result | undefined; set(key: Key, result: Result): unknown },
+  compute: (key: Key) => Result,
+): (key: Key) => Result {
   return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as Result;
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as Result;
+    const result = compute(key);
+    results.set(key, result);
+    return result;
   };
 }

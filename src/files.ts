@@ -4,16 +4,22 @@ import { checkInputSize, decodeText } from './manifest/text.ts';
 
 export const STANDARD_INPUT = 'standard input';
 
-/** A user's file as text, within the size limit. `name` is what errors call it. */
-export function readText(path: string, name: string = path): string {
-  let descriptor: number | undefined;
+/** A file's bytes, within the size limit. Other failures are Node's own errors. */
+export function readFile(path: string, name: string = path): Buffer {
+  const descriptor = openSync(path, 'r');
   try {
-    descriptor = openSync(path, 'r');
-    return decodeText(readToEnd(descriptor, name), name);
+    return readToEnd(descriptor, name);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A user's file as text. `name` is what errors call it. */
+export function readText(path: string, name: string = path): string {
+  try {
+    return decodeText(readFile(path, name), name);
   } catch (error) {
     throw ioError(error, name);
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 
@@ -33,14 +39,16 @@ export function ioError(error: unknown, file: string): UnflapError {
 
 /** A pipe or a device has no size to check first, so the limit is checked while reading. */
 function readToEnd(descriptor: number, name: string): Buffer {
-  const { size } = fstatSync(descriptor);
+  const stats = fstatSync(descriptor);
+  const { size } = stats;
   checkInputSize(size, name);
-  let buffer = Buffer.allocUnsafe(Math.max(size + 1, 65536));
+  let buffer = Buffer.allocUnsafe(size > 0 ? size + 1 : 65536);
   for (let length = 0; ; ) {
     if (length === buffer.length) buffer = Buffer.concat([buffer], 2 * length);
     const count = readSome(descriptor, buffer, length);
     if (count === 0) return buffer.subarray(0, length);
     length += count;
+    if (length === size && stats.isFile()) return buffer.subarray(0, length);
     checkInputSize(length, name);
   }
 }

@@ -16,6 +16,7 @@ async function run([name, ...args]: string[]): Promise<Outcome> {
   const entry = Object.hasOwn(commands, name) ? commands[name] : undefined;
   if (!entry) throw new UnflapError('usage', unknownName('command', name, Object.keys(commands)));
   const { command } = await entry.load();
+  if (entry.parses) (await import('./tuning.ts')).tuneForOneRender();
   const flags = { ...command.flags, help: { short: 'h', help: 'Print this help' } };
   const { values, operands } = parseArguments(args, flags);
   return values.help ? { output: commandHelp(name, entry.summary, command, flags) } : command.run(values, operands);

@@ -6,53 +6,50 @@ import type { Scalar } from './value.ts';
 export const MERGE: unique symbol = Symbol('<<');
 export const FLOAT_TAG = 'tag:yaml.org,2002:float';
 
-function scalarType(
-  tag: string,
-  parse: (text: string) => Scalar | symbol | undefined,
-  writes?: (value: unknown) => boolean,
-): Type {
-  return new Type(tag, {
-    kind: 'scalar',
-    resolve: (text: string | null) => parse(text ?? '') !== undefined,
-    construct: (text: string | null) => parse(text ?? ''),
-    ...(writes && { predicate: writes, represent: writeScalar }),
-  });
+type Parse = (text: string) => Scalar | typeof MERGE | undefined;
+
+/** What an unquoted scalar means, unless that is a float or its own text. */
+function parsePlain(text: string): ReturnType<Parse> {
+  if (mayBeNumber(text)) return parseInteger(text);
+  return text === '<<' ? MERGE : parseWord(text);
 }
 
-function writeScalar(value: unknown): string {
-  // YAML 1.1 readers other than Go's need a point before the exponent.
-  return String(value).replace(/^(-?\d)e/, '$1.0e');
-}
-
+// js-yaml asks each implicit type about every unquoted scalar, so there are as few as can be.
 const implicit = [
-  scalarType(
-    'tag:yaml.org,2002:null',
-    (text) => (parseWord(text) === null ? null : undefined),
-    (value) => value === null,
-  ),
-  scalarType(
-    'tag:yaml.org,2002:bool',
-    (text) => parseWord(text) ?? undefined,
-    (value) => typeof value === 'boolean',
-  ),
-  scalarType(
-    'tag:yaml.org,2002:int',
-    (text) => (mayBeNumber(text) ? parseInteger(text) : undefined),
-    (value) => typeof value === 'bigint' || Number.isSafeInteger(value),
-  ),
-  scalarType(
-    FLOAT_TAG,
-    (text) => (mayBeNumber(text) ? parseFloat64(text) : undefined),
-    (value) => typeof value === 'number',
-  ),
-  // Not under the standard tag, which would bring in js-yaml's own order of merging.
-  scalarType('!merge', (text) => (text === '<<' ? MERGE : undefined)),
+  new Type('!plain', {
+    kind: 'scalar',
+    resolve: (text: string) => parsePlain(text) !== undefined,
+    construct: parsePlain,
+    predicate: (value: unknown) => value === null || ['boolean', 'bigint'].includes(typeof value),
+    represent: (value: unknown) => String(value),
+  }),
+  new Type(FLOAT_TAG, {
+    kind: 'scalar',
+    resolve: (text: string | null) => text !== null && mayBeNumber(text) && parseFloat64(text) !== undefined,
+    construct: parseFloat64,
+    predicate: (value: unknown) => typeof value === 'number',
+    // YAML 1.1 readers other than Go's need a point before the exponent.
+    represent: (value: unknown) => String(value).replace(/^(-?\d)e/, '$1.0e'),
+  }),
 ];
 
+const tagged: Record<string, Parse> = {
+  null: (text) => (parseWord(text) === null ? null : undefined),
+  bool: (text) => parseWord(text) ?? undefined,
+  int: parseInteger,
+  merge: (text) => (text === '<<' ? MERGE : text),
+  binary: (text) =>
+    /^[A-Za-z0-9+/\r\n]*(?:={1,2}[\r\n]*)?$/.test(text) ? Buffer.from(text, 'base64').toString() : undefined,
+};
+
 const explicit = [
-  scalarType('tag:yaml.org,2002:merge', (text) => (text === '<<' ? MERGE : text)),
-  scalarType('tag:yaml.org,2002:binary', (text) =>
-    /^[A-Za-z0-9+/\r\n]*={0,2}[\r\n]*$/.test(text) ? Buffer.from(text, 'base64').toString() : undefined,
+  ...Object.entries(tagged).map(
+    ([name, parse]) =>
+      new Type(`tag:yaml.org,2002:${name}`, {
+        kind: 'scalar',
+        resolve: (text: string | null) => parse(text ?? '') !== undefined,
+        construct: (text: string | null) => parse(text ?? ''),
+      }),
   ),
   // Go ignores a tag that it does not know.
   ...(['scalar', 'sequence', 'mapping'] as const).map(

@@ -1,12 +1,13 @@
-import { dump, type Schema, Type } from 'js-yaml';
-import { dialect } from './dialect.ts';
 import { isFields, type KubeObject, type Value } from './value.ts';
+import { yamlWriter } from './write-yaml.ts';
 
 export type OutputFormat = 'yaml' | 'json';
 
 /** YAML documents, or one JSON object per line. */
 export function writeObjects(objects: readonly KubeObject[], format: OutputFormat): string {
-  return objects.map((object) => (format === 'json' ? `${toJson(object)}\n` : `---\n${toYaml(object)}`)).join('');
+  if (format === 'json') return objects.map((object) => `${toJson(object)}\n`).join('');
+  const write = yamlWriter();
+  return objects.map((object) => `---\n${write(object)}`).join('');
 }
 
 // Argo CD parses our JSON once more as YAML, which rejects or alters these characters.
@@ -36,20 +37,7 @@ function stringifyWithBigints(value: unknown): string {
   return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${stringifyWithBigints(item)}`).join(',')}}`;
 }
 
-// Strings to Go, but dates and numbers to the other readers that our output is piped to.
-const AMBIGUOUS_ELSEWHERE =
-  /^(?:\d{4}-\d\d?-\d\d?(?:$|[Tt\s])|=$|[-+]?[\d.][\d._]*(?:[eE][-+]?\d+)?$|[-+]?0[xob][\da-fA-F_]+$)/;
-
-const writerDialect: Schema = dialect.extend({
-  implicit: [
-    new Type('!ambiguous', {
-      kind: 'scalar',
-      resolve: (text: string) => AMBIGUOUS_ELSEWHERE.test(text) && !/^\d+(?:\.\d+){2,}$/.test(text),
-    }),
-  ],
-});
-
 /** One YAML document that Go reads back as the same value. */
 export function toYaml(value: Value): string {
-  return dump(value, { schema: writerDialect, lineWidth: -1, noRefs: true, quotingType: '"' });
+  return yamlWriter()(value);
 }

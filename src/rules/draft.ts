@@ -1,9 +1,9 @@
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { childAt, type Path, valueAt } from '../manifest/path.ts';
-import { type Fields, isEqual, type KubeObject, setField, type Value } from '../manifest/value.ts';
+import { type Fields, isEqual, isZero, type KubeObject, setField, type Value } from '../manifest/value.ts';
 import type { Catalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/model.ts';
-import { type Visitor, walk } from '../schema/walk.ts';
+import { type Node, type Visitor, walk } from '../schema/walk.ts';
 
 /** One rewrite. Without `before` it added a field, and without `after` it removed one. */
 export interface Change {
@@ -33,6 +33,7 @@ export class Draft {
   readonly #id: ObjectId;
   readonly #copies = new Set<Container>();
   #object: KubeObject;
+  #blanks: Node[] | undefined;
 
   constructor(rendered: KubeObject, surroundings: Surroundings) {
     this.surroundings = surroundings;
@@ -50,6 +51,17 @@ export class Draft {
     walk({ value: this.#object, schema: this.kind.schema }, visit);
   }
 
+  /** The nulls and zero values. Most objects are not written to, so one walk serves every rule that asks. */
+  blanks(): readonly Node[] {
+    if (this.#blanks) return this.#blanks;
+    const blanks: Node[] = [];
+    this.walk((node) => {
+      if (node.value === null || isZero(node.value)) blanks.push(node);
+    });
+    this.#blanks = blanks;
+    return blanks;
+  }
+
   /** The map or list that holds the path's last step must exist. */
   set(path: Path, value: Value): void {
     this.#write(path, value);
@@ -64,6 +76,7 @@ export class Draft {
     const key = path.at(-1);
     if (key === undefined || isEqual(before, after)) return;
 
+    this.#blanks = undefined;
     this.#object = this.#own(this.#object);
     let container: Container = this.#object;
     for (const step of path.slice(0, -1)) {

@@ -1,7 +1,6 @@
 import { groupOf } from '../manifest/identity.ts';
 import { type Path, stringAt } from '../manifest/path.ts';
 import { isFields, type Value } from '../manifest/value.ts';
-import { isCrd } from '../schema/crd.ts';
 import type { Schema } from '../schema/model.ts';
 import { pathOf } from '../schema/walk.ts';
 import type { Draft } from './draft.ts';
@@ -28,18 +27,17 @@ export const emptyEnv: Rule = {
   reason: 'An empty value is stored as no value, and the variable is empty either way.',
   apply(draft) {
     const { object } = draft;
-    if (isCrd(object)) return;
-    draft.walk((node) => {
-      if (Array.isArray(node.value) && isEnvVar(node.schema?.items)) dropEmptyValues(draft, node.value, pathOf(node));
-    });
+    for (const node of draft.blanks()) {
+      if (node.key === 'value' && node.value === '' && isEnvVar(node.parent.schema)) draft.remove(pathOf(node));
+    }
     if (groupOf(object) === 'argoproj.io' && ARGO_KINDS_WITH_PODS.includes(object.kind)) {
       searchContainers(draft, draft.object.spec, ['spec']);
     }
   },
 };
 
-function isEnvVar(schema: Schema | undefined): boolean {
-  if (!schema || schema.name) return schema?.name === 'EnvVar';
+function isEnvVar(schema: Schema): boolean {
+  if (schema.name) return schema.name === 'EnvVar';
   const fields = schema.fields();
   const value = fields.get('value');
   const isOptionalText = value?.type === 'string' && !value.required && !value.default;

@@ -11,11 +11,11 @@ export const nulls: Rule = {
   reason: 'The server does not store this null, so Argo CD keeps trying to apply it.',
   apply(draft) {
     const isConfigMap = groupKindOf(draft.object) === 'ConfigMap';
-    draft.walk((node) => {
-      if (node.value !== null) return;
+    for (const node of draft.blanks()) {
+      if (node.value !== null) continue;
       if (isConfigMap && node.parent.key === 'data') draft.set(pathOf(node), '');
       else if (serverDrops(node, draft)) draft.remove(pathOf(node));
-    });
+    }
   },
 };
 

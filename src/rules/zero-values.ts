@@ -14,11 +14,10 @@ export const zeroValues: Rule = {
   apply(draft) {
     const hasType = argoHasType(draft.object, draft.surroundings.catalog);
     const omitted: Node[] = [];
-    draft.walk((node) => {
-      if (!isZero(node.value)) return;
+    for (const node of draft.blanks()) {
       if (isOmitted(node, draft)) omitted.push(node);
       else if (hasType && typedPassKeeps(node)) draft.remove(pathOf(node));
-    });
+    }
     if (omitted.length === 0) return;
 
     // Where dropping its blockers is enough for the typed pass to run, the other zero values stay watched.

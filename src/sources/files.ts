@@ -1,6 +1,5 @@
-import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { ioError } from '../files.ts';
-import { checkInputSize } from '../manifest/text.ts';
+import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
+import { ioError, readFile } from '../files.ts';
 import { isMissing, shownPath } from './repository.ts';
 
 /** Follows symbolic links. Undefined where there is nothing. */
@@ -26,8 +25,7 @@ export function listFolder(folder: string): Dirent[] {
 /** A file that a renderer takes as it is, whatever it holds. */
 export function readBytes(path: string): Buffer {
   try {
-    checkInputSize(statSync(path).size, path);
-    return readFileSync(path);
+    return readFile(path);
   } catch (error) {
     throw ioError(error, shownPath(path));
   }

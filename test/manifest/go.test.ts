@@ -66,6 +66,7 @@ describeWith(['kubectl'], 'against Go’s reader', () => {
       fc.constantFrom(
         '<<: *one',
         '<<: *two',
+        '!!merge <<: *one',
         '<<: [*one, *two]',
         '<<: [*two, {b: 9}]',
         '<<: {80: 5}',
