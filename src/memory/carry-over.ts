@@ -37,9 +37,11 @@ export function carryOver(
   const ignored = { order, clock };
   const carried = steady(withValues(settled.manifests, values), last, ignored);
 
+  // Fields go by their place in `last`, since an object's name can be generated too.
+  const findInLast = fieldFinder(settled.manifests, last);
+  const varying = new Set(settled.spots.flatMap((spot) => findInLast(spot) ?? []).map(formatField));
   // Where two renders can agree by chance, so can their checksums.
-  const varying = new Set(settled.spots.map(formatField));
-  const mayVary = (spot: Spot): boolean => order || clock || varying.has(formatField(spot));
+  const mayVary = (earlier: Field): boolean => order || clock || varying.has(formatField(earlier));
   const hadKeys = generatedFields(last).some(({ value }) => pemBlocksIn(value).length > 0);
   const mayDeriveFromKept = ({ fresh }: Spot): boolean =>
     HASH.test(readable(fresh)) || (hadKeys && pemBlocksIn(fresh).length > 0);
@@ -57,7 +59,7 @@ function holdsValue({ path, fresh }: Spot): boolean {
 function withLastChecksums(
   manifests: readonly Manifest[],
   last: Snapshot,
-  mayVary: (spot: Spot) => boolean,
+  mayVary: (earlier: Field) => boolean,
 ): Manifest[] {
   const pairs = pairObjects(manifests, last);
   const contentOf = (manifest?: Manifest): Value => [
@@ -74,8 +76,8 @@ function withLastChecksums(
     const text = toJson(manifest.object);
     if (changedNames.some((name) => text.includes(name))) continue;
     for (const spot of checksumsIn(manifest, manifest.object, [])) {
-      const checksum = find(spot)?.value;
-      if (checksum !== undefined && mayVary(spot)) values.set(spot, checksum);
+      const checksum = find(spot);
+      if (checksum && mayVary(checksum)) values.set(spot, checksum.value);
     }
   }
   return withValues(manifests, values);

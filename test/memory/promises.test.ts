@@ -69,6 +69,20 @@ ${holder('Secret', 'scrape', 'stringData:\n  url: http://u:{{ $password }}@db')}
         expect(checksumIn(after)).toBe(checksumIn(before));
       });
 
+      test('a new CRD leaves the checksum of an object with a generated name alone', async () => {
+        const app = application(helm, {
+          'templates/job.yaml': `{{ $token := randAlpha 20 }}
+apiVersion: v1
+kind: Pod
+metadata:
+  name: seed-{{ randAlpha 8 | lower }}
+  annotations: { checksum/token: {{ sha256sum $token | quote }} }
+spec: { containers: [{ name: seed, args: [{{ $token | quote }}] }] }`,
+        });
+        const before = await app.generate();
+        expect(await app.generate(MONITORING)).toBe(before);
+      });
+
       test('a file gains a copy of its password, and a new one', async () => {
         const lines = `key = {{ $p }}${IF_MONITORED}\n    copy = {{ $p }}\n    token = {{ randAlpha 20 }}{{ end }}`;
         const app = application(helm, secret(`{{ $p := randAlpha 20 }}stringData:\n  conf: |-\n    ${lines}`));
