@@ -1,13 +1,14 @@
 // Prints each speed target beside what was measured. docs/performance.md has the flags and the method.
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { DEFAULT_KUBE_VERSION } from '../../src/schema/versions.ts';
 import { manifestsOf, manyObjects, oneObject, writeChart } from './inputs.ts';
 import { medians, run, twoAtATime, type Work } from './measure.ts';
+import { post, withServer } from './server.ts';
 
 const text = { type: 'string' } as const;
 const { values: flags } = parseArgs({
@@ -110,6 +111,14 @@ for (const [size, path] of Object.entries(large)) {
 await compare('render -o json, 25 KB / node -e 0', 2.5, 41, renderJson(small), () =>
   run(process.execPath, ['-e', '0']),
 );
+
+await withServer(cli, async (url) => {
+  const body = readFileSync(small);
+  const request: Work = () => post(`${url}/v1/normalize`, body);
+  // A server is long-lived, so it is timed warm.
+  await medians([request], 200);
+  await compare('POST /v1/normalize, 25 KB / render', 0.1, 41, request, unflap('render', small));
+});
 
 for (const args of [['explain'], ['check'], ['diff', '--live', large['5 MB']]]) {
   await compare(`${args[0]}, 5 MB / render -o json`, 2.5, 7, unflap(...args, large['5 MB']), renderJson(large['5 MB']));

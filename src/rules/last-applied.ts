@@ -6,7 +6,7 @@ export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 /** The API server's limit on the keys and values of one object's annotations. */
-export const ANNOTATION_BYTES: number = 256 * 1024;
+const ANNOTATION_BYTES = 256 * 1024;
 
 /** Client-side apply keeps a copy of the whole object in an annotation. */
 export function isTooLargeForLastApplied(object: KubeObject): boolean {
