@@ -3,10 +3,9 @@ import { once } from 'node:events';
 
 /** Runs `use` against `unflap serve` on a free loopback port. */
 export async function withServer(cli: string, use: (url: string) => Promise<void>): Promise<void> {
-  const server = spawn(process.execPath, [cli, 'serve', '--port', '0'], { stdio: ['ignore', 'ignore', 'pipe'] });
+  const server = spawn(process.execPath, [cli, 'serve', '--port', '0'], { stdio: ['ignore', 'pipe', 'ignore'] });
   try {
-    const [greeting] = await once(server.stderr, 'data');
-    server.stderr.resume();
+    const [greeting] = await once(server.stdout, 'data');
     await use(String(/http:\/\/[\d.:]+/.exec(String(greeting))));
   } finally {
     server.kill();
