@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { UnflapError } from '../errors.ts';
 import { readDocuments } from '../manifest/documents.ts';
-import { isFields } from '../manifest/value.ts';
 import { chartSchema, directorySchema, helmSchema, kustomizeSchema, type SourceOptions } from '../sources/options.ts';
 import { block, mapOf, validate } from '../sources/validate.ts';
 import { unknownName } from '../suggest.ts';
@@ -70,9 +69,9 @@ export function readParameters(list: unknown): PluginSettings {
 
   // Argo CD drops a block that sets nothing, so it does not decide the kind of source.
   const blocks = {
-    ...(!isBlank([helm, chart, given.values]) && { helm }),
-    ...(!isBlank(kustomize) && { kustomize }),
-    ...(!isBlank(directory) && { directory }),
+    ...(setsAny({ ...helm, chart, flatValues: given.values }) && { helm }),
+    ...(setsAny(kustomize) && { kustomize }),
+    ...((setsAny({ ...directory, jsonnet: undefined }) || setsAny(directory.jsonnet)) && { directory }),
   };
   const kinds = Object.keys(blocks);
   if (kinds.length > 1) {
@@ -91,9 +90,9 @@ function byName(parameters: readonly Parameter[]): Values {
     if (name in values) throw new UnflapError('parameter', `parameter "${name}" is given twice`);
     const type = parameterTypes[name as Name];
     const { [type]: value, ...others } = fields;
-    if (!isBlank(others)) throw new UnflapError('parameter', `parameter "${name}" takes its value under "${type}"`);
+    if (setsAny(others)) throw new UnflapError('parameter', `parameter "${name}" takes its value under "${type}"`);
     // Argo CD's UI leaves a parameter behind when its value is cleared.
-    values[name] = value && Object.keys(value).length > 0 ? value : undefined;
+    values[name] = isSet(value) ? value : undefined;
   }
   return values;
 }
@@ -105,6 +104,11 @@ function readBlock<Block>(schema: v.GenericSchema<unknown, Block>, name: Name, t
   return validate(schema, first?.value ?? {}, 'parameter', what);
 }
 
-function isBlank(value: unknown): boolean {
-  return Array.isArray(value) || isFields(value) ? Object.values(value).every(isBlank) : !value;
+function setsAny(fields: object = {}): boolean {
+  return Object.values(fields).some(isSet);
+}
+
+/** What a list or a map holds does not matter: `valuesObject: {enabled: false}` is set. */
+function isSet(value: unknown): boolean {
+  return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 }

@@ -54,6 +54,14 @@ test('what sets nothing does not decide the kind of source', () => {
   expect(readParameters(list)).toEqual({ options: { allowEmpty: false } });
 });
 
+test.each([
+  ['helm', { valuesObject: { ingress: { enabled: false }, replicas: 0, class: '', gone: null } }],
+  ['kustomize', { commonAnnotations: { marker: '' } }],
+  ['directory', { jsonnet: { libs: [''] } }],
+])('a %s block counts when all its values are false or empty', (name, block) => {
+  expect(readParameters([{ name, string: JSON.stringify(block) }]).options).toMatchObject({ [name]: block });
+});
+
 test('values are kept as they are, whatever their keys', () => {
   const map = JSON.parse('{"constructor": "a", "__proto__": "b"}');
   const { options } = readParameters([helm('valuesObject: {gone: null}'), { name: 'helm-parameters', map }]);
