@@ -7,7 +7,7 @@ import { checkInputSize, decodeText } from '../manifest/text.ts';
 import { isFields, type Manifest } from '../manifest/value.ts';
 import { attempt } from './attempt.ts';
 import { listFolder, readBytes, statOf } from './files.ts';
-import { globToRegExp } from './glob.ts';
+import { compileGlob } from './glob.ts';
 import { confine, shownPath } from './repository.ts';
 import type { Source } from './source.ts';
 import { withWorkspace } from './workspace.ts';
@@ -35,8 +35,8 @@ export function readDirectory(source: Source): Promise<Manifest[]> {
 
 function manifestFiles({ directory, repository, options }: Source): string[] {
   const { recurse, include, exclude, disableExtensionFilter } = options.directory ?? {};
-  const included = globToRegExp(include || '*', { crossesFolders: true });
-  const excluded = globToRegExp(exclude ?? '', { crossesFolders: true });
+  const isIncluded = compileGlob(include || '*', { crossesFolders: true });
+  const isExcluded = compileGlob(exclude ?? '', { crossesFolders: true });
 
   const filesIn = (folder: string): string[] =>
     listFolder(folder).flatMap((entry) => {
@@ -46,7 +46,7 @@ function manifestFiles({ directory, repository, options }: Source): string[] {
       if (!disableExtensionFilter && !/\.(?:yaml|yml|json|jsonnet)$/.test(entry.name)) return [];
       if (entry.isSymbolicLink()) confine(repository, path, `the target of the link "${shownPath(path)}"`);
       const name = relative(directory, path);
-      return statOf(path)?.isFile() && !excluded.test(name) && included.test(name) ? [path] : [];
+      return statOf(path)?.isFile() && !isExcluded(name) && isIncluded(name) ? [path] : [];
     });
   return filesIn(directory);
 }

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { listFolder, statOf } from './files.ts';
-import { globToRegExp } from './glob.ts';
+import { compileGlob } from './glob.ts';
 import { confine, isInside, outside, type Repository } from './repository.ts';
 
 export function isGlob(path: string): boolean {
@@ -12,9 +12,9 @@ export function matchGlob(repository: Repository, pattern: string, what: string)
   if (!isInside(repository.root, pattern)) throw outside(repository, what);
   let paths = [repository.root];
   for (const step of relative(repository.root, pattern).replace(/\*\*$/, '**/*').split('/')) {
-    const regExp = globToRegExp(step);
+    const matches = compileGlob(step);
     const matchesIn = (folder: string): string[] =>
-      listFolder(folder).flatMap(({ name }) => (regExp.test(name) ? [join(folder, name)] : []));
+      listFolder(folder).flatMap(({ name }) => (matches(name) ? [join(folder, name)] : []));
     const folders = paths.filter((path) => statOf(confine(repository, path, what))?.isDirectory());
     paths = [...new Set(folders.flatMap(step === '**' ? withSubfolders : matchesIn))];
   }

@@ -1,5 +1,5 @@
 import { UnflapError } from '../errors.ts';
-import { globToRegExp } from './glob.ts';
+import { compileGlob } from './glob.ts';
 import type { Credential, RemotesFile } from './remotes-file.ts';
 
 /** The administrator's word on URLs, as it applies to one project. */
@@ -19,7 +19,7 @@ export async function loadRemotes(project: string): Promise<Remotes> {
     ? (await import('./remotes-file.ts')).readRemotesFile(file)
     : {};
   const isOurs = ({ projects }: { projects?: string[] }): boolean =>
-    !projects || projects.some((pattern) => globToRegExp(pattern).test(project));
+    !projects || projects.some((pattern) => compileGlob(pattern)(project));
   const ours = credentials.filter(isOurs).sort((left, right) => right.url.length - left.url.length);
 
   return {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UnflapError } from '../../src/errors.ts';
-import { globToRegExp } from '../../src/sources/glob.ts';
+import { compileGlob } from '../../src/sources/glob.ts';
 import { readChartFolder } from '../../src/sources/helm/chart-files.ts';
 import { findImports } from '../../src/sources/jsonnet-imports.ts';
 import { loadRemotes } from '../../src/sources/remotes.ts';
@@ -12,14 +12,25 @@ const textOf = (...pieces: string[]) => fc.string({ unit: fc.constantFrom(...pie
 
 test('any glob compiles or is refused, and an escaped name matches itself', () => {
   const property = fc.property(textOf(...'*?[]{},!^-\\/.()|$+az\n'), (pattern) => {
-    expect(globToRegExp(pattern.replace(/\W/g, '\\$&')).test(pattern)).toBe(true);
+    expect(compileGlob(pattern.replace(/\W/g, '\\$&'))(pattern)).toBe(true);
     try {
-      globToRegExp(pattern).test('a/z');
+      compileGlob(pattern)('a/z');
     } catch (error) {
       expect(error).toBeInstanceOf(UnflapError);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  ['{*.yaml,*.y{a,}ml}', 'a.yml', true],
+  ['{a,b/*}.yaml', 'c.yaml', false],
+  ['*.yaml', 'a/b.yaml', false],
+  ['[!a-c]?,}', 'd😀,}', true],
+  [`${'*a'.repeat(40)}b`, 'a'.repeat(200), false],
+  [`${'{a,a}'.repeat(100)}b`, 'a'.repeat(100), false],
+])('the glob %s is decided without backtracking', (pattern, name, isMatch) => {
+  expect(compileGlob(pattern)(name)).toBe(isMatch);
 });
 
 test('no text before it hides a Jsonnet import', () => {

@@ -4,7 +4,7 @@ import { identify } from '../../manifest/identity.ts';
 import { listAt, stringAt, valueAt } from '../../manifest/path.ts';
 import { type Fields, getField, isFields, isZero, type KubeObject, type Value } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
-import { globToRegExp } from '../../sources/glob.ts';
+import { compileGlob } from '../../sources/glob.ts';
 import { matchGlob } from '../../sources/glob-files.ts';
 import { shownPath } from '../../sources/repository.ts';
 import { readOverride } from '../overrides.ts';
@@ -66,7 +66,7 @@ function updaterSettings(object: KubeObject, name: string): [string, string][] {
   if (object.kind !== 'ImageUpdater') return [];
   return listAt(object, ['spec', 'applicationRefs'])
     .filter((rule) => !valueAt(rule, ['useAnnotations']))
-    .filter((rule) => globToRegExp(stringAt(rule, ['namePattern']) ?? '*').test(name))
+    .filter((rule) => compileGlob(stringAt(rule, ['namePattern']) ?? '*')(name))
     .map((rule) => {
       const setting = (...path: string[]): string =>
         stringAt(rule, ['writeBackConfig', ...path]) ?? stringAt(object.spec, ['writeBackConfig', ...path]) ?? '';

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { UnflapError } from '../../errors.ts';
 import { checkInputSize } from '../../manifest/text.ts';
 import { listFolder, readBytes, statOf } from '../files.ts';
-import { globToRegExp } from '../glob.ts';
+import { compileGlob } from '../glob.ts';
 import { confine, type Repository, shownPath } from '../repository.ts';
 
 export interface NamedFile {
@@ -62,9 +62,9 @@ function readHelmignore(repository: Repository, chart: string): (name: string, i
     .flatMap((line) => /^[ \t]*([\w.*?/~@+-]+)[ \t\r]*$/.exec(line)?.[1] ?? [])
     .map((line) => {
       const pattern = line.replace(/\/$/, '');
-      const regExp = globToRegExp(pattern.replace(/^\//, ''));
-      return { regExp, foldersOnly: pattern !== line, wholePath: pattern.includes('/') };
+      const matches = compileGlob(pattern.replace(/^\//, ''));
+      return { matches, foldersOnly: pattern !== line, wholePath: pattern.includes('/') };
     });
   return (name, isFolder) =>
-    rules.some((rule) => (isFolder || !rule.foldersOnly) && rule.regExp.test(rule.wholePath ? name : basename(name)));
+    rules.some((rule) => (isFolder || !rule.foldersOnly) && rule.matches(rule.wholePath ? name : basename(name)));
 }
