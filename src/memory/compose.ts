@@ -1,3 +1,4 @@
+import { identify } from '../manifest/identity.ts';
 import type { Manifest, Value } from '../manifest/value.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
 import { carryOver } from './carry-over.ts';
@@ -16,6 +17,8 @@ interface Past {
   /** The last render of the same inputs, or else the last render of all. */
   readonly snapshot: Snapshot;
   readonly hasSameInputs: boolean;
+  /** Nothing was rendered since a move or an import, so the snapshot's objects can have other names. */
+  readonly wasMoved: boolean;
 }
 
 interface Composition extends Pick<Render, 'certificates' | 'unheld'> {
@@ -30,7 +33,13 @@ interface Composition extends Pick<Render, 'certificates' | 'unheld'> {
 export async function compose(helm: HelmRender, survey: Survey, sample: Sample, past: Past): Promise<Composition> {
   // A chart can learn to look up a value that its last version only generated.
   const findEarlier = generatedFieldFinder(sample.manifests, past.snapshot);
-  const hints = new Map(sample.spots.map((spot) => [formatField(spot), findEarlier(spot)?.value]));
+  const earlierValue = (spot: Spot): Value | undefined => {
+    const field = findEarlier(spot);
+    // After an edit, another name is another object: a new user must not get the password of one who was removed.
+    const isSameObject = past.hasSameInputs || past.wasMoved || (field && nameOf(field) === nameOf(spot));
+    return isSameObject ? field?.value : undefined;
+  };
+  const hints = new Map(sample.spots.map((spot) => [formatField(spot), earlierValue(spot)]));
   const hint = (spot: Spot): Value | undefined => hints.get(formatField(spot));
 
   const { manifests, added, lost } = await settle(helm, survey.hazards, sample, past.values, hint);
@@ -50,6 +59,10 @@ export async function compose(helm: HelmRender, survey: Survey, sample: Sample, 
     added,
     lost: [...lost, ...carried.lost].map(formatField),
   };
+}
+
+function nameOf({ manifest }: Pick<Spot, 'manifest'>): string {
+  return identify(manifest.object).name;
 }
 
 function describe(manifests: readonly Manifest[], sample: Sample): Pick<Composition, 'snapshot' | 'certificates'> {

@@ -40,7 +40,12 @@ export async function renderSteadily(request: Request): Promise<Rendered> {
   ): Promise<Draft> {
     const { compose } = await import('./compose.ts');
     const lastText = last ? await ledger.loadSnapshot(last.snapshot) : '';
-    const past = { values, snapshot: readSnapshot(lastText), hasSameInputs: last?.inputs === inputs };
+    const past = {
+      values,
+      snapshot: readSnapshot(lastText),
+      hasSameInputs: last?.inputs === inputs,
+      wasMoved: last?.request === '',
+    };
     const [{ snapshot: composed, added, lost, ...summary }, crds] = await Promise.all([
       compose(helm, survey, plain, past),
       setImmediate().then(plain.readCrds),

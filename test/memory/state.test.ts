@@ -67,6 +67,24 @@ describeWith(['helm3'], 'the state directory and unflap state', () => {
     expect((await app.attempt()).stderr).toContain('were moved to Application "mall"');
   });
 
+  test('a password follows a renamed Secret after a move, but never passes to another in a list', async () => {
+    const template = `{{- range splitList " " .Values.users }}
+{{- $name := print $.Release.Name "-" . }}
+{{- $old := (lookup "v1" "Secret" $.Release.Namespace $name).data | default dict }}
+---
+${holder('Secret', '{{ $name }}', 'data:\n  password: {{ $old.password | default (randAlphaNum 20 | b64enc) }}')}
+{{- end }}`;
+    const app = application('helm3', { 'templates/users.yaml': template });
+    const first = await app.generate({ set: { users: 'ann bob' } });
+    const second = await app.generate({ set: { users: 'ann cat' } });
+    expect(secretIn(second, 'password', 'shop-ann')).toBe(secretIn(first, 'password', 'shop-ann'));
+    expect(secretIn(second, 'password', 'shop-cat')).not.toBe(secretIn(first, 'password', 'shop-bob'));
+
+    await outputOf(app.state(['move', 'shop', '--to-app', 'mall', '--to-release', 'mall']));
+    const renamed = await app.generate({ set: { users: 'ann cat', edit: '1' }, env: { ARGOCD_APP_NAME: 'mall' } });
+    expect(renamed).toBe(second.replaceAll('shop-', 'mall-'));
+  });
+
   test('forget does not guess between identities', async () => {
     const app = application('helm3', withLookup);
     await app.generate();

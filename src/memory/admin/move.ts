@@ -19,7 +19,12 @@ export function move(store: Store, from: Identity, to: Identity, newOwner: Parti
       if (!copies.has(snapshot.id))
         copies.set(snapshot.id, await target.saveSnapshot(await source.loadSnapshot(snapshot)));
     }
-    return renders.map((render) => ({ ...render, snapshot: copies.get(render.snapshot.id) ?? render.snapshot }));
+    const keepsNames = to.release === from.release && to.chart === from.chart;
+    return renders.map((render) => ({
+      ...render,
+      request: keepsNames ? render.request : '',
+      snapshot: copies.get(render.snapshot.id) ?? render.snapshot,
+    }));
   }
 
   return source.update(async (record) => {
