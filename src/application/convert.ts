@@ -56,24 +56,24 @@ export function renamedFiles(source: Fields, sources: readonly Fields[], isPulle
   });
 }
 
-function nativeParameters(source: Fields, sources: readonly Fields[]): Value[] {
+function nativeParameters(source: Fields, sources: readonly Fields[], isPulled: boolean): Value[] {
   const copy = structuredClone(source);
-  for (const { path, name } of renamedFiles(source, sources, chartOf(source) !== undefined)) {
+  for (const { path, name } of renamedFiles(source, sources, isPulled)) {
     Object.assign(valueAt(copy.helm, path.slice(0, -1)) ?? {}, { [String(path.at(-1))]: name });
   }
   return blocksOf(source).map((name) => ({ name, string: toJson(copy[name]) }));
 }
 
-function migratedParameters(source: Fields): readonly Value[] {
+function migratedParameters(source: Fields, isPulled: boolean): readonly Value[] {
   const [block] = blocksOf(source);
   if (block) throw new UnflapError('parameter', `Argo CD refuses a source that has both plugin and ${block}`);
   const parameters = listAt(source, ['plugin', 'parameters']);
-  if (!chartOf(source)) return parameters;
+  if (!isPulled) return parameters;
   // Its files are named from inside the chart, just as a native source's are.
   const helm = readParameters(parameters).options.helm as Fields | undefined;
   const inBlock = ['helm', 'values-files', 'helm-parameters'];
   return [
-    ...nativeParameters({ ...source, helm: helm ?? null }, []),
+    ...nativeParameters({ ...source, helm: helm ?? null }, [], true),
     ...parameters.filter((parameter) => !inBlock.includes(stringAt(parameter, ['name']) ?? '')),
   ];
 }
@@ -86,17 +86,17 @@ export interface PluginSource {
   readonly parameters: Value[];
 }
 
-/** No checkout holds a chart that Argo CD would pull, so such a chart becomes the `chart` parameter. */
-export function pluginSource(source: Fields, sources: readonly Fields[]): PluginSource {
+/** With `isPulled`, a chart that Argo CD would pull becomes the `chart` parameter. */
+export function pluginSource(source: Fields, sources: readonly Fields[], isPulled: boolean): PluginSource {
   const home = homeOf(source, sources);
-  const chart = chartOf(source);
+  const chart = isPulled ? chartOf(source) : undefined;
   return {
     repoURL: textOf(home, 'repoURL'),
     targetRevision: textOf(home, 'targetRevision'),
     path: chart ? '.' : textOf(source, 'path'),
     parameters: [
       ...(chart ? [{ name: 'chart', map: chart }] : []),
-      ...(isNative(source) ? nativeParameters(source, sources) : migratedParameters(source)),
+      ...(isNative(source) ? nativeParameters(source, sources, isPulled) : migratedParameters(source, isPulled)),
     ],
   };
 }

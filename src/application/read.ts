@@ -69,9 +69,11 @@ function sourcesIn(application: KubeObject, root: string): ApplicationSource[] {
 export function applicationSource(application: KubeObject, written: Fields, root: string): ApplicationSource {
   const spec = isFields(application.spec) ? application.spec : {};
   const name = instanceName(application);
-  const source = chartOf(written) ? written : withOverrides(written, root, textOf(written, 'path'), name);
+  // No checkout holds a chart that Argo CD would pull.
+  const isPulled = chartOf(written) !== undefined;
+  const source = isPulled ? written : withOverrides(written, root, textOf(written, 'path'), name);
   if (!isNative(source) && !isMigrated(source)) throw new UnflapError('usage', 'it uses another plugin');
-  const result = pluginSource(source, sourcesOf(spec));
+  const result = pluginSource(source, sourcesOf(spec), isPulled);
   readParameters(result.parameters);
   const namespace = stringAt(spec, ['destination', 'namespace']) ?? '';
   return { ...result, name, namespace, project: textOf(spec, 'project') || 'default', spec };

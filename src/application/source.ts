@@ -60,7 +60,15 @@ export function isSameCheckout(left: Fields, right: Fields): boolean {
 /** What a source that is not in Git pulls, as the `chart` parameter names it. */
 export function chartOf(source: Fields): { repoURL: string; name: string; version: string } | undefined {
   const [repoURL, version] = [textOf(source, 'repoURL'), textOf(source, 'targetRevision')];
+  if (!repoURL.startsWith('oci://'))
+    return source.chart ? { repoURL, name: textOf(source, 'chart'), version } : undefined;
   // Such a URL names the artifact itself, and Argo CD ignores `chart` beside it.
-  if (repoURL.startsWith('oci://')) return { repoURL: posix.dirname(repoURL), name: posix.basename(repoURL), version };
-  return source.chart ? { repoURL, name: textOf(source, 'chart'), version } : undefined;
+  return holdsFolders(source) ? undefined : { repoURL: posix.dirname(repoURL), name: posix.basename(repoURL), version };
+}
+
+/** An OCI artifact can also hold files as Git does. Its path or its options tell. */
+function holdsFolders(source: Fields): boolean {
+  const parameters = listAt(source, ['plugin', 'parameters']).map((parameter) => stringAt(parameter, ['name']) ?? '');
+  const hasOtherOptions = [...blocksOf(source), ...parameters].some((name) => /^(?:kustomize|directory)/.test(name));
+  return hasOtherOptions || !/^\.?\/?$/.test(textOf(source, 'path'));
 }

@@ -9,6 +9,7 @@ const chart = (helm: object) => ({
   targetRevision: '1.0.0',
   helm,
 });
+const OCI = 'oci://registry.example.com/fleet';
 const lender = { repoURL: GIT, ref: 'values' };
 const withValues = (helm: object) => application({ sources: [chart(helm), lender] });
 const annotated = (annotations: Record<string, string>) => {
@@ -40,6 +41,13 @@ test.each([
     'a chart in Git with values at another revision',
     application({ sources: [{ ...source, targetRevision: 'v1', helm: { valueFiles: ['$values/a'] } }, lender] }),
     '$values is in a second repository or revision',
+  ],
+  [
+    'a folder of an OCI artifact with values in Git',
+    application({
+      sources: [{ repoURL: OCI, path: 'charts/shop', helm: { valueFiles: ['$values/a'] } }, lender],
+    }),
+    '$values is in a second repository',
   ],
   ['a pattern inside a pulled chart', withValues({ valueFiles: ['$values/a', 'ci/*.yaml'] }), 'list them by name'],
   ['a file that could be in either source', withValues({ valueFiles: ['$values/a', '{{file}}'] }), 'start it with'],
@@ -179,4 +187,14 @@ test.each([
   ],
 ])('refuses to revert %s', (_, text, reason) => {
   expect(() => revert(text)).toThrow(reason);
+});
+
+test.each([
+  ['plain files in an OCI artifact', { repoURL: OCI, path: '.', directory: { recurse: true } }],
+  ['a kustomization in an OCI artifact', { repoURL: OCI, path: 'prod', kustomize: { namePrefix: 'a-' } }],
+  ['a pattern inside a chart that Argo CD pulls', chart({ valueFiles: ['ci/*.yaml'] })],
+])('does not refuse %s', (_, source) => {
+  const native = application({ source });
+  expect(migrate(native)).toContain('name: unflap');
+  expect(revert(migrate(native))).toBe(native);
 });

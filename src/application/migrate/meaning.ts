@@ -4,7 +4,7 @@ import { toJson } from '../../manifest/write.ts';
 import { readParameters } from '../../plugin/parameters.ts';
 import { hasScheme } from '../../sources/remotes.ts';
 import { IN_CHART } from '../../sources/source.ts';
-import { pluginSource } from '../convert.ts';
+import { homeOf, pluginSource } from '../convert.ts';
 import { isApplicationSet, isMigrated, isNative, isRendered, sourcesOf } from '../source.ts';
 import { PLACEHOLDER } from './placeholders.ts';
 import { sitesOf } from './site.ts';
@@ -33,7 +33,7 @@ function filled(value: Value): Value {
 }
 
 function inputsOf(source: Fields, sources: readonly Fields[]): Value {
-  const { parameters, path, ...checkout } = pluginSource(source, sources);
+  const { parameters, path, ...checkout } = pluginSource(source, sources, homeOf(source, sources) !== source);
   const { helm, values, allowEmpty: _, ...options } = readParameters(parameters).options;
   const fromRoot = (file: string): string =>
     file.startsWith('/') || file.startsWith(IN_CHART) || hasScheme(file) ? file : posix.join('/', path, '/') + file;
