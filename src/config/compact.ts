@@ -10,6 +10,13 @@ import { compactOpenApi, isCrd } from '../schema/crd.ts';
 
 const FORMAT = 'unflapSchemas';
 
+/** The CRDs in these files, which must hold one. `name` is what an error calls them. */
+export function requireCrds(files: readonly { text: string; file: string }[], name: string): KubeObject[] {
+  const crds = files.flatMap(({ text, file }) => readCrds(text, file));
+  if (crds.length === 0) throw new UnflapError('config', `${name} holds no CRD of apiextensions.k8s.io/v1`);
+  return crds;
+}
+
 /** The CRDs in a stream of manifests, or in a compact file. Other documents are passed over. */
 export function readCrds(text: string, file: string): KubeObject[] {
   return readDocuments(text, file).flatMap(({ value, origin }) => {

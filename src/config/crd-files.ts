@@ -22,17 +22,12 @@ export function crdsAt({ path, name, repository }: CrdPath): CrdSource {
   const stats = statOf(inside(path, name));
   if (!stats) throw new UnflapError('config', `${name} does not exist`);
   const files = (stats.isDirectory() ? filesUnder(path) : [path]).map((file) => ({
-    shown: shownPath(file),
+    file: shownPath(file),
     text: readText(inside(file, shownPath(file)), shownPath(file)),
   }));
   return {
     fingerprint: files.map(({ text }) => createHash('sha256').update(text).digest('base64')).join(),
-    load: once(async () => {
-      const { readCrds } = await import('./compact.ts');
-      const crds = files.flatMap(({ text, shown }) => readCrds(text, shown));
-      if (crds.length === 0) throw new UnflapError('config', `${name} holds no CRD of apiextensions.k8s.io/v1`);
-      return crds;
-    }),
+    load: once(async () => (await import('./compact.ts')).requireCrds(files, name)),
   };
 }
 

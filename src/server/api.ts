@@ -14,7 +14,12 @@ import { readUpload } from './upload.ts';
 export function apiRoutes(flags: ServeFlags, source: WatchedSource | undefined): Router {
   async function uploaded(request: Request, response: Response): Promise<Job> {
     const options = applyQuery(flags, request.url, uploadOptions);
-    return uploadedJob(options, await readUpload(request, response));
+    const upload = await readUpload(request, response);
+    // No objects is what a failed command looks like, when its output is piped to curl.
+    if (!upload.manifests?.length && !options['allow-empty']) {
+      throw new UnflapError('empty-output', 'the request has no objects; if that is meant, add ?allow-empty=true');
+    }
+    return uploadedJob(options, upload);
   }
 
   return Router()
@@ -37,7 +42,7 @@ export function apiRoutes(flags: ServeFlags, source: WatchedSource | undefined):
       sendObjects(response, await runJob(job), flags.output);
     })
     .all('/rules', only('GET'), async (request, response) => {
-      const job = uploadedJob(applyQuery(flags, request.url, switchOptions), { manifests: [] });
+      const job = uploadedJob(applyQuery(flags, request.url, switchOptions), {});
       sendJson(response, { rules: describeRules(await runJob(job)) });
     });
 }

@@ -1,3 +1,4 @@
+import { targetOf } from '../cli/input.ts';
 import { fieldLocator } from '../cli/locate.ts';
 import { loadSettings, type Settings } from '../config/settings.ts';
 import { UnflapError } from '../errors.ts';
@@ -19,12 +20,9 @@ export interface Result extends KnownInput, Pick<Settings, 'isOn'> {
 }
 
 /** An input without sources: nothing in it is rendered, and its configuration can name no file. */
-export function uploadedJob(flags: ServeFlags, { manifests, config, crds, live, texts }: Upload): Job {
-  if (!manifests) throw new UnflapError('usage', 'the request has no manifests');
+export function uploadedJob(flags: ServeFlags, { manifests = [], config, crds, live, texts }: Upload): Job {
   const input: KnownInput = {
-    namespace: flags.namespace,
-    kubeVersion: flags['kube-version'],
-    apiVersions: flags['api-versions'] ?? [],
+    ...targetOf(flags),
     config,
     sources: [],
     watch: [],
@@ -44,7 +42,7 @@ export async function sourceJob(flags: ServeFlags, source: WatchedSource | undef
 }
 
 export async function runJob({ flags, inputs, crds }: Job): Promise<Result[]> {
-  const choices = { ...flags, configFile: flags.config, crdObjects: crds?.map(({ object }) => object) };
+  const choices = { ...flags, configFile: flags.config, crdObjects: crds };
   const results: Result[] = [];
   for (const input of inputs) {
     const { normalize, isOn } = await loadSettings(input, choices, process.env);

@@ -12,7 +12,7 @@ const PROBLEMS = {
   406: 'Accept allows none of the types on offer.',
   413: `The body is larger than ${limits.inputBytes / MEBIBYTE} MiB.`,
   415: 'The body is compressed.',
-  422: 'A document is no Kubernetes object or is past a limit, or the configuration is wrong.',
+  422: 'There are no objects, a document is no Kubernetes object or is past a limit, or the configuration is wrong.',
   500: 'A fault in unflap.',
   503: 'The source does not render.',
 };
@@ -27,11 +27,11 @@ function json(description: string, schema: object): object {
 }
 
 function query(flags: Flags): object[] {
-  return Object.entries(flags).map(([name, { help, repeats }]) => ({
+  return Object.entries(flags).map(([name, { help, repeats, value }]) => ({
     name,
     in: 'query',
     description: help,
-    schema: repeats ? listOf(text()) : text(),
+    schema: repeats ? listOf(text()) : value ? text() : { type: 'boolean' },
   }));
 }
 

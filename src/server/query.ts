@@ -12,6 +12,7 @@ export const uploadOptions = {
   namespace: inputFlags.namespace,
   'kube-version': inputFlags['kube-version'],
   'api-versions': inputFlags['api-versions'],
+  'allow-empty': inputFlags['allow-empty'],
 };
 
 /** Lays a request's query over the flags that the server was started with. */
@@ -29,6 +30,7 @@ export function applyQuery(flags: ServeFlags, url: string, allowed: typeof switc
     disable: [...given(flags.disable).filter((name) => !enable.includes(name)), ...list('disable')],
     namespace: list('namespace').at(-1) ?? flags.namespace,
     'kube-version': list('kube-version').at(-1) ?? flags['kube-version'],
-    'api-versions': query.has('api-versions') ? list('api-versions') : given(flags['api-versions']),
+    'api-versions': query.has('api-versions') ? list('api-versions') : flags['api-versions'],
+    'allow-empty': query.has('allow-empty') ? query.get('allow-empty') === 'true' : flags['allow-empty'],
   };
 }

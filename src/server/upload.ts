@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { requireCrds } from '../config/compact.ts';
 import { UnflapError } from '../errors.ts';
 import { type Document, readDocuments } from '../manifest/documents.ts';
 import { readManifests, toManifests } from '../manifest/read.ts';
 import { decodeText } from '../manifest/text.ts';
-import { isFields, type Manifest, type Value } from '../manifest/value.ts';
+import { isFields, type KubeObject, type Manifest, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import { unknownName } from '../suggest.ts';
 import { readBody } from './body.ts';
@@ -12,7 +13,7 @@ import { readBody } from './body.ts';
 export interface Upload {
   readonly manifests?: readonly Manifest[];
   readonly live?: readonly Manifest[];
-  readonly crds?: readonly Manifest[];
+  readonly crds?: readonly KubeObject[];
   readonly config?: string;
   /** The manifests as they were written, by the name in their origins. */
   readonly texts?: ReadonlyMap<string, string>;
@@ -79,7 +80,7 @@ function assemble(parts: readonly Part[]): Upload {
     texts,
     manifests: objectsOf('manifests'),
     live: objectsOf('live'),
-    crds: objectsOf('crds'),
+    crds: named('crds')[0] && requireCrds(named('crds'), 'the "crds" part'),
     config: config?.text,
   };
 }

@@ -121,6 +121,13 @@ describeWith(['chromium'], 'the page', () => {
     await textOf('.card .badge').toContain('noise, removed by empty-env');
   });
 
+  it('has nothing to copy when there are no objects', async () => {
+    await page.goto(bare);
+    await paste('# A comment');
+    await textOf('h1').toBe('No objects');
+    expect(await page.getByRole('button', { name: 'Copy' }).isDisabled()).toBe(true);
+  });
+
   it('lets bad input be corrected', async () => {
     await page.goto(bare);
     await paste('kind: A\n  b: c\n');

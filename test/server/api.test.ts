@@ -3,32 +3,17 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import supertest from 'supertest';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { widget, widgetCrd } from '../config/support.ts';
 import { folderWith, jsonLines, outputOf, unflap } from '../support/run.ts';
 import { documented, operationAt, violations } from './contract.ts';
 import { backup, configMap, liveBackup, secret, serve } from './support.ts';
 
 const faulty = backup.replace('value: api', 'value: yes');
-const widget = 'apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nspec: {size: null, color: ""}\n';
 const files = {
-  'app.yaml': [faulty, secret('hunter2'), widget].join('---\n'),
+  'app.yaml': [faulty, secret('hunter2')].join('---\n') + widget('{ports: [{}]}'),
   'live.yaml': [liveBackup, secret('hunter3')].join('---\n'),
   'config.yaml': 'disable: [quantities]\n',
-  'crd.yaml': `apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties: {spec: {type: object, properties: {size: {type: integer}, color: {type: string}}}}
-`,
+  'crd.yaml': widgetCrd('fast'),
 };
 const cwd = folderWith(files);
 const cli = async (...args: string[]) => (await unflap(args, { cwd })).stdout;
@@ -83,7 +68,16 @@ describe('POST /v1/normalize', () => {
     const flags = '--disable empty-env,zero-values --kube-version 1.30 --config config.yaml --crds crd.yaml';
     expect(text).toBe(await cli('render', 'app.yaml', ...flags.split(' ')));
     expect(text).toMatch(/value: ""[\s\S]*cpu: 0.5/);
-    expect(text).not.toContain('size');
+    expect(text).toContain('mode: fast');
+  });
+
+  it('takes the file that unflap schemas writes', async () => {
+    const { text } = await documented(form('normalize').field('crds', await cli('schemas', 'crd.yaml')), 200);
+    expect(text).toContain('mode: fast');
+  });
+
+  it.each(['', '# A comment'])('takes the body %j if no objects are meant', async (body) => {
+    expect((await documented(post('normalize?allow-empty=true', body).accept('json'), 200)).body.items).toEqual([]);
   });
 
   it("lays a request's options over the server's flags", async () => {
@@ -163,7 +157,9 @@ describe('errors', () => {
   });
 
   it.each([
-    ['normalize', '', 400, 'no manifests'],
+    ['normalize', '', 422, 'no objects'],
+    ['normalize', '# A comment\n---\n', 422, 'no objects'],
+    ['check?allow-empty=false', '{"manifests": []}', 422, 'no objects'],
     ['normalize?disable=nul', backup, 400, 'did you mean "nulls"'],
     ['normalize?disabel=nulls', backup, 400, 'did you mean "disable"'],
     ['normalize?kube-version=new', backup, 400, 'not a Kubernetes version'],
@@ -172,13 +168,14 @@ describe('errors', () => {
     ['diff', backup, 400, '"manifests" and "live"'],
     ['normalize', 'name: a', 422, 'not a Kubernetes object'],
     ['normalize', `{"a":${'['.repeat(300)}`, 422, 'nested deeper'],
-    ['check', '{"manifests": "", "config": "disable: 1"}', 422, 'disable'],
+    ['check?allow-empty=true', '{"manifests": "", "config": "disable: 1"}', 422, 'disable'],
   ])('refuses case %# at %s', async (route, body, status, detail) => {
     expect((await documented(post(route, body), status)).body.detail).toContain(detail);
   });
 
   it('refuses a type that it cannot write', () => documented(post('normalize', backup).accept('text/html'), 406));
   it('refuses a compressed body', () => documented(post('check', backup).set('Content-Encoding', 'gzip'), 415));
+  it('refuses CRDs that are none', () => documented(form('check').field('crds', backup), 422));
   it('refuses two configurations', () => documented(form('check').field('config', '{}').field('config', '{}'), 400));
 
   it('puts any broken body down to the request', async () => {

@@ -1,6 +1,5 @@
-import { readCrds, writeCrds } from '../../config/compact.ts';
+import { requireCrds, writeCrds } from '../../config/compact.ts';
 import { crdsAt } from '../../config/crd-files.ts';
-import { UnflapError } from '../../errors.ts';
 import { readStandardInput, STANDARD_INPUT } from '../../files.ts';
 import type { KubeObject } from '../../manifest/value.ts';
 import { type Command, defineCommand } from '../command.ts';
@@ -22,7 +21,5 @@ Name the file under "crds" in .unflap.yaml, or put it in the sidecar's UNFLAP_CR
 
 async function read(path: string): Promise<readonly KubeObject[]> {
   if (path !== '-') return crdsAt({ path, name: path }).load([]);
-  const crds = readCrds(readStandardInput(), STANDARD_INPUT);
-  if (crds.length === 0) throw new UnflapError('config', `${STANDARD_INPUT} holds no CRD of apiextensions.k8s.io/v1`);
-  return crds;
+  return requireCrds([{ text: readStandardInput(), file: STANDARD_INPUT }], STANDARD_INPUT);
 }

@@ -18,7 +18,8 @@ interface Props {
 
 export function Toolbar({ source, choices, preview, isLoading, hasFailed, onSwitch, onEdit }: Props): JSX.Element {
   const files = choices.manifests.map(({ name }) => name).join(', ');
-  const output = { disabled: hasFailed, title: "The normalized objects, with their Secrets' real values" };
+  const disabled = hasFailed || preview?.objects.length === 0;
+  const output = { disabled, title: "The normalized objects, with their Secrets' real values" };
   return (
     <header class="toolbar" data-loading={isLoading && preview !== undefined}>
       <span class="brand">
