@@ -5,7 +5,7 @@ import { NEWEST_KUBERNETES, objectMetadata } from '../schema/table.ts';
 const MASK = '********';
 
 /** Where a value is, as far as secrecy goes. In a Secret, all is hidden that is not known to be harmless. */
-type Place = 'outside' | 'secret' | 'metadata' | 'tags' | 'hidden';
+type Place = 'outside' | 'secret' | 'metadata' | 'tags' | 'hidden' | 'content';
 
 const HARMLESS_FIELDS = ['apiVersion', 'kind', 'type', 'immutable'];
 /** kubectl, kapp, Rancher and OpenShift each keep a copy of the object, or of its token, in an annotation. */
@@ -27,6 +27,8 @@ export function maskAt(object: KubeObject, path: Path, value: Value): Value {
 
 function mask(value: Value, place: Place): Value {
   if (value === null || value === '') return value;
+  // An unquoted value in braces is read as a map, whose keys are the secret.
+  if (place === 'content') return MASK;
   if (Array.isArray(value)) return value.map((item, index) => mask(item, placeOf(index, place)));
   if (!isFields(value)) return place !== 'outside' || spellsOutSecret(value) ? MASK : value;
   const inside = entering(value, place);
@@ -43,6 +45,8 @@ function placeOf(key: string | number, holder: Place): Place {
       return objectMetadata(NEWEST_KUBERNETES).fields().has(name) ? 'outside' : 'hidden';
     case 'tags':
       return COPY_ANNOTATION.test(name) || INDENTED_TOO_FAR.includes(name) ? 'hidden' : 'outside';
+    case 'hidden':
+      return 'content';
     default:
       return holder;
   }

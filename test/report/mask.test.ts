@@ -15,6 +15,7 @@ test.each<[string, Loose]>([
   ['data', secret({ data: { password: VALUE } })],
   ['data that is not base64', secret({ data: { password: `${VALUE}!` } })],
   ['a number in stringData', secret({ stringData: { password: Number(VALUE) } })],
+  ['an unquoted value in braces', secret({ stringData: { password: { [VALUE]: null } } })],
   ['a list for data', secret({ data: [{ password: VALUE }] })],
   ['text for stringData', secret({ stringData: `password=${VALUE}` })],
   ['a misspelled field', secret({ stringdata: { password: VALUE }, dat: VALUE })],
