@@ -23,7 +23,8 @@ export function addressOf(root: Value, rootSchema: Schema, path: Path): Address 
 
 /** As a custom rule takes it: `spec.containers[name=web].image`. */
 export function formatAddress(address: Address): string {
-  const spell = (value: Value): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : toJson(value));
+  const spell = (value: Value): string =>
+    typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : toJson(value);
   const steps = address.map((step) => {
     if (typeof step === 'object') return `[${step.map(([field, value]) => `${field}=${spell(value)}`).join(',')}]`;
     return formatPath([step]).replace(/^(?!\[)/, '.');

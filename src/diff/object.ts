@@ -30,7 +30,8 @@ export function differencesOf(manifest: NormalizedManifest, live: KubeObject, co
   }));
   const { noise, real } = separateNoise(manifest, live, mismatches, schema);
 
-  const judge = judgeOf({ desired, live, applied }, context);
+  // Git's fields are judged by Git's version, whichever the live object is given in.
+  const judge = judgeOf({ desired: { ...desired, apiVersion: object.apiVersion }, live, applied }, context);
   const addressFor = (mismatch: Mismatch): Address => {
     const spot = valueIn(mismatch.desired) === undefined ? mismatch.live : mismatch.desired;
     return addressOf(spot.object, schema, spot.path);

@@ -64,6 +64,8 @@ function predictStated(field: Sides, key: string, holder: Schema | undefined, mo
   // In a built-in map Argo CD reads a null as an empty string.
   if (desired === null && mode.isTyped && holder?.type === 'map') return live === '' ? live : desired;
   if (desired === null) return isEmpty(live) || schema?.default !== undefined || isDefaulted(holder, key) ? live : null;
+  // The server also adds to a map that Git has begun, such as a LimitRange's `default`.
+  if (schema?.type === 'map' && isDefaulted(holder, key)) return predict(field, { ...mode, isReplaced: false });
   if (!isZero(desired) || !holder?.name || !schema || schema.pointer) return predict(field, mode);
 
   if (live == null) return mode.isTyped || isFields(desired) ? live : desired;

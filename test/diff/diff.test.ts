@@ -42,6 +42,7 @@ describe('what differs', () => {
       'ports: [{containerPort: 53}]',
       ['.ports[containerPort=53,protocol=UDP]'],
     ],
+    ['env: [{name: {toString: 1}}]', 'env: []', ['.env[name={"toString":1}]']],
     ['args: [a, b]', 'args: [b, a]', ['.args']],
     ['args: [], tty: false, workingDir: "", imagePullPolicy: ""', 'imagePullPolicy: Always', []],
     ['args: [], tty: false', 'args: [a], tty: true', ['.args', '.tty']],
@@ -70,6 +71,20 @@ describe('what differs', () => {
     ],
   ])('between the custom %s and %s', async (desired, live, expected) => {
     expect((await paths(widget(desired), widget(live))).sort()).toEqual(expected);
+  });
+
+  it('leaves out what the server adds to the defaults of a LimitRange', async () => {
+    const range = (amounts: string) => object('LimitRange', 'name: a', `spec: {limits: [{default: {${amounts}}}]}`);
+    expect(await paths(range('cpu: "1"'), range('cpu: "1", memory: 1Gi'))).toEqual([]);
+    expect(await paths(range('cpu: "1"'), range('cpu: "2", memory: 1Gi'))).toEqual(['spec.limits[0].default.cpu']);
+  });
+
+  it('is not put down to an unknown field when the live object is of another version', async () => {
+    const scaler = (version: string, spec: string) =>
+      `apiVersion: autoscaling/${version}\nkind: HorizontalPodAutoscaler\nmetadata: {name: a}\nspec: {${spec}}\n`;
+    expect(await differences(scaler('v1', 'targetCPUUtilizationPercentage: 50'), scaler('v2', ''))).toMatchObject([
+      { reason: 'The live object lacks it.', remedies: [] },
+    ]);
   });
 
   it('includes what left Git, and not what Argo CD or others added', async () => {
