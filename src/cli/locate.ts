@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
-import { isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument } from 'yaml';
+import { isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument, type YAMLMap } from 'yaml';
+import { cached } from '../cached.ts';
 import type { Location } from '../errors.ts';
 import { readText } from '../files.ts';
 import type { SourceField } from '../findings/subject.ts';
@@ -57,7 +58,7 @@ function parse(text: string, origin: Location): Parsed {
 /** Stops at the deepest part of the path that is written out, such as an alias. */
 function find({ origin, root, lines }: Parsed, path: Path, firstLine: number): SourceField | undefined {
   // The path starts from one of a List's items.
-  if (!isMap(root) || root.has('items')) return undefined;
+  if (!isMap(root) || pairsOf(root).has('items')) return undefined;
   let node: ParsedNode | null | undefined = root;
   let offset = 0;
   for (const step of path) {
@@ -71,8 +72,12 @@ function find({ origin, root, lines }: Parsed, path: Path, firstLine: number): S
 
 type Entry = [start: ParsedNode | undefined, value: ParsedNode | null | undefined];
 
+const pairsOf = cached(
+  ({ items }: YAMLMap.Parsed) => new Map(items.map((pair) => [isScalar(pair.key) && pair.key.source, pair])),
+);
+
 function entryOf(node: ParsedNode | null | undefined, step: string | number): Entry {
   if (isSeq(node)) return [node.items[Number(step)], node.items[Number(step)]];
-  const pair = isMap(node) ? node.items.findLast(({ key }) => isScalar(key) && key.source === step) : undefined;
+  const pair = isMap(node) ? pairsOf(node).get(String(step)) : undefined;
   return [pair?.key, pair?.value];
 }

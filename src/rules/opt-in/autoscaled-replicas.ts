@@ -17,6 +17,7 @@ export const autoscaledReplicas: Rule = {
   },
 };
 
+/** Each is listed under its target, and under its target in its namespace. */
 const autoscalersByTarget = cached((objects: readonly KubeObject[]) => {
   const byTarget = new Map<string, KubeObject[]>();
   for (const object of objects.filter((candidate) => [HPA, SCALED_OBJECT].includes(groupKindOf(candidate)))) {
@@ -24,10 +25,9 @@ const autoscalersByTarget = cached((objects: readonly KubeObject[]) => {
     // KEDA's defaults. An HPA must state the kind.
     const kind = { apiVersion: target('apiVersion') || 'apps/v1', kind: target('kind') || 'Deployment' };
     const key = `${groupOf(kind)}/${kind.kind}/${target('name')}`;
-    byTarget
-      .set(key, byTarget.get(key) ?? [])
-      .get(key)
-      ?.push(object);
+    for (const place of [key, `${key}/${identify(object).namespace ?? ''}`]) {
+      if (!byTarget.get(place)?.push(object)) byTarget.set(place, [object]);
+    }
   }
   return byTarget;
 });
@@ -37,11 +37,9 @@ export function autoscalerOf(workload: KubeObject, objects: readonly KubeObject[
   const replicas = valueAt(workload, ['spec', 'replicas']);
   if (replicas === undefined) return undefined;
   const { group, kind, name, namespace } = identify(workload);
-  return autoscalersByTarget(objects)
-    .get(`${group}/${kind}/${name}`)
-    ?.find((autoscaler) => {
-      // An HPA leaves a workload alone that is scaled to zero.
-      if (replicas === 0 && groupKindOf(autoscaler) === HPA) return false;
-      return !namespace || (identify(autoscaler).namespace ?? namespace) === namespace;
-    });
+  const key = `${group}/${kind}/${name}`;
+  const places = namespace ? [`${key}/${namespace}`, `${key}/`] : [key];
+  const autoscalers = places.flatMap((place) => autoscalersByTarget(objects).get(place) ?? []);
+  // An HPA leaves a workload alone that is scaled to zero.
+  return autoscalers.find((autoscaler) => replicas !== 0 || groupKindOf(autoscaler) !== HPA);
 }
