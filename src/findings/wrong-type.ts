@@ -96,5 +96,7 @@ function remedyFor(node: Node, schema: Schema, expected: Expectation, subject: S
 
 function unquote(text: string): Value | undefined {
   if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  // A file's mode, such as 0644.
+  if (/^0[0-7]{3,4}$/.test(text)) return Number.parseInt(text, 8);
   return /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/.test(text) ? Number(text) : undefined;
 }

@@ -3,6 +3,7 @@ import type { FindingName } from '../../src/findings/names.ts';
 import { toJson } from '../../src/manifest/write.ts';
 import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts';
 import { describeWith } from '../support/needs.ts';
+import { outputOf } from '../support/run.ts';
 import { configMap, deployment, findings, type Loose, secret, service } from './objects.ts';
 
 const container = (fields: Loose) => deployment({ container: fields });
@@ -69,5 +70,17 @@ describeWith(clusterTools('1.34'), 'what a finding says of the sync is what a re
   ])('%s: %s is refused by %s', async (name, _, refusedBy, item) => {
     expect(await refusingModes(item)).toBe(refusedBy);
     expect(findings(name, [item], { kubeVersion: '1.34' })).toHaveLength(refusedBy === 'neither' ? 0 : 1);
+  });
+
+  test.each([
+    ['apply', undefined],
+    ['replace', [variable]],
+  ])('of a variable that is live twice, %s with one leaves %j', async (verb, left) => {
+    const send = (command: string, env: Loose[]) => {
+      const item = deployment({ metadata: { name: verb }, container: { env } });
+      return outputOf(cluster.kubectl([command, '-o', 'json', '-f', '-'], toJson(item)));
+    };
+    await send('apply', [{ ...variable, value: 'first' }, variable]);
+    expect(JSON.parse(await send(verb, [variable])).spec.template.spec.containers[0].env).toEqual(left);
   });
 });

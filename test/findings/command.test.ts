@@ -107,6 +107,12 @@ describe('check', () => {
     expect(await namesOf(['-', '--disable', 'argo-workflows'], { input })).toEqual([]);
   });
 
+  test('takes folders for Applications of their own, and files for one', async () => {
+    const cwd = folderWith({ 'a/map.yaml': clean, 'b/map.yaml': clean });
+    expect(await namesOf(['a', 'b'], { cwd })).toEqual(['shared-resource']);
+    expect(await namesOf(['a/map.yaml', 'b/map.yaml'], { cwd })).toEqual(['duplicate-resource']);
+  });
+
   test('compares the Applications that share a cluster', async () => {
     const app = (name: string, destination: Loose) =>
       object('argoproj.io/v1alpha1', 'Application', name, {

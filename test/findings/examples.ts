@@ -106,6 +106,10 @@ export const examples: Record<FindingName, Examples> = {
       'a number in an env value': [value(8080), 'value: "8080"'],
       'a boolean in an env value': [value(true), 'value: "true"'],
       'a quoted integer': [app(deployment({ spec: { replicas: '3' } })), 'replicas: 3'],
+      'a quoted file mode': [
+        app(deployment({ pod: { volumes: [{ name: 'a', secret: { defaultMode: '0644' } }] } })),
+        'defaultMode: 420',
+      ],
       'a map for a list': [container({ env: { A: 'a' } }), 'env: []'],
       'a string for a list': [container({ command: 'run' }), '- run'],
       'a quantity in the wrong unit': [container({ resources: { limits: { memory: '512MB' } } }), 'not a quantity'],
