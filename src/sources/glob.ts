@@ -12,7 +12,9 @@ type Step = { readonly character: RegExp; readonly repeats: boolean } | string;
 export function compileGlob(pattern: string, { crossesFolders = false } = {}): (name: string) => boolean {
   try {
     const steps = stepsOf(pattern, crossesFolders ? /./su : /[^/]/u);
-    return (name) => matches(steps, [...name]);
+    // Rules out most names at no cost.
+    const ending = pattern.split(/[^\w.~-]/).at(-1) ?? '';
+    return (name) => name.endsWith(ending) && matches(steps, [...name]);
   } catch {
     throw new UnflapError('parameter', `${JSON.stringify(pattern)} is not a valid glob pattern`);
   }

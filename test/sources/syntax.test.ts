@@ -27,8 +27,8 @@ test.each([
   ['{a,b/*}.yaml', 'c.yaml', false],
   ['*.yaml', 'a/b.yaml', false],
   ['[!a-c]?,}', 'd😀,}', true],
-  [`${'*a'.repeat(40)}b`, 'a'.repeat(200), false],
-  [`${'{a,a}'.repeat(100)}b`, 'a'.repeat(100), false],
+  [`${'*a'.repeat(40)}b*`, 'a'.repeat(200), false],
+  [`${'{a,a}'.repeat(100)}b*`, 'a'.repeat(100), false],
 ])('the glob %s is decided without backtracking', (pattern, name, isMatch) => {
   expect(compileGlob(pattern)(name)).toBe(isMatch);
 });
