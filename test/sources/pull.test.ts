@@ -104,7 +104,8 @@ for (const helm of ['helm3', 'helm4'] as const) {
       const request = unpack(
         dependingOn(dependencies.toReversed(), {
           ...under('local', echoChart('local')),
-          'app/.helmignore': 'values.yaml\n',
+          'app/.helmignore': 'values.yaml\ntemplates/[a-c]*\n',
+          'app/templates/backup.yaml': '{{ fail "hidden" }}',
           'local/values.yaml': 'from: local\n',
           'app/charts/cache-0.1.0.tgz': pack(echoChart('cache', { version: '0.1.0' })),
         }),

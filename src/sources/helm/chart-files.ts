@@ -12,6 +12,7 @@ export interface NamedFile {
 
 /** Links between folders can multiply a few files without end. */
 const MOST_ENTRIES = 200_000;
+const PLAIN_RULE = /^[ \t]*([\w.*?/~@+-]+)[ \t\r]*$/;
 
 /**
  * The files that Helm loads from a chart's folder, named by their paths in it. Helm follows links, so each
@@ -46,6 +47,12 @@ export function readChartFolder(repository: Repository, chart: string): NamedFil
   return files;
 }
 
+/** The rules of a `.helmignore` that `readChartFolder` leaves to Helm. */
+export function unappliedRules(helmignore: Buffer): string {
+  const lines = helmignore.toString().trimStart().split('\n');
+  return lines.filter((line) => !PLAIN_RULE.test(line)).join('\n');
+}
+
 /**
  * Only plain rules count, where Go is sure to agree. To count a file that Helm hides costs a render, but to miss
  * one would hide a change.
@@ -59,7 +66,7 @@ function readHelmignore(repository: Repository, chart: string): (name: string, i
     : '';
   const rules = text
     .split('\n')
-    .flatMap((line) => /^[ \t]*([\w.*?/~@+-]+)[ \t\r]*$/.exec(line)?.[1] ?? [])
+    .flatMap((line) => PLAIN_RULE.exec(line)?.[1] ?? [])
     .map((line) => {
       const pattern = line.replace(/\/$/, '');
       const matches = compileGlob(pattern.replace(/^\//, ''));

@@ -6,7 +6,7 @@ import { parseYaml } from '../../manifest/yaml.ts';
 import { shownPath } from '../repository.ts';
 import type { Source } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
-import { type NamedFile, readChartFolder } from './chart-files.ts';
+import { type NamedFile, readChartFolder, unappliedRules } from './chart-files.ts';
 
 export interface Chart {
   readonly name: string;
@@ -42,8 +42,10 @@ export async function loadChart(source: Source, workspace: Workspace): Promise<C
 
   const files = await (await import('./dependencies.ts')).withDependencies(ownFiles, dependencies, source, workspace);
   const place = (): string => {
-    // The rules of .helmignore are already applied, and are not meant for the dependencies.
-    for (const file of files) if (file.name !== '.helmignore') workspace.write(`chart/${file.name}`, file.content);
+    // The rules of .helmignore are not meant for the dependencies, so those already applied are left out.
+    for (const file of files) {
+      workspace.write(`chart/${file.name}`, file.name === '.helmignore' ? unappliedRules(file.content) : file.content);
+    }
     return workspace.path('chart');
   };
   return { name, files, place };
