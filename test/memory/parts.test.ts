@@ -78,6 +78,13 @@ describe('hazards', () => {
   };
 
   test.each([
+    ['{{ include "key" . }}', '{{ define `key` }}{{ uuidv4 }}{{ end }}'],
+    ['{{ include (print $.Template.BasePath "/_lib.tpl") . }}', 'key = {{ uuidv4 }}'],
+  ])('%s reaches what follows an unused definition', (text, library) => {
+    expect(found(text, `{{ define "unused" }}{{ end }}${library}`)).toEqual(['random']);
+  });
+
+  test.each([
     ['{{ .Values.keys }} {{ $values := "now" }} now {{/* uuidv4 */}}', []],
     ['{{ keys . | sortAlpha }}', []],
     ['{{ range keys . }}', ['order', 'chance']],

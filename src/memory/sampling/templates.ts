@@ -7,7 +7,8 @@ export interface Template {
 
 const STRING = /("(?:[^"\\\n]|\\.)*"|`[^`]*`)/;
 const COMMENT = /\{\{-?\s*\/\*[\s\S]*?(?:\*\/|$)/g;
-const DEFINITION = /\{\{-?\s*define\s+"([^"]+)"/;
+const DEFINITION = /\{\{-?\s*define\s+["`]([^"`]+)["`]/;
+const PARTIAL_BY_PATH = /\/_[\w.-]+(?=")/g;
 const COMPUTED_INCLUDE = /(?<![\w.$])include\s+[($.]/;
 
 /** An action without its strings. */
@@ -41,10 +42,13 @@ function actionOf(piece: string): string {
 export function reachableActions(templates: readonly Template[]): string[] {
   const reached: string[] = [];
   const definitions = new Map<string, string>();
+  // A file that is included by its path also runs what stands between its definitions.
+  const included = new Set(templates.flatMap(({ text }) => text.match(PARTIAL_BY_PATH) ?? []));
   for (const { name, text: commented } of templates) {
     const text = commented.replace(COMMENT, '{{');
     const isNotes = name.endsWith('templates/NOTES.txt');
-    const [head = '', ...rest] = isNotes || /(?:^|\/)_[^/]*$/.test(name) ? text.split(DEFINITION) : [text];
+    const isLibrary = /(?:^|\/)_[^/]*$/.test(name) && !included.has(name.slice(name.lastIndexOf('/')));
+    const [head = '', ...rest] = isNotes || isLibrary ? text.split(DEFINITION) : [text];
     if (!isNotes) reached.push(head);
     for (let index = 0; index < rest.length; index += 2) {
       const defined = rest[index] ?? '';
