@@ -85,6 +85,20 @@ ${holder('Secret', '{{ $name }}', 'data:\n  password: {{ $old.password | default
     expect(renamed).toBe(second.replaceAll('shop-', 'mall-'));
   });
 
+  test('what a chart makes in place of a value that it turns down stays too, beside the first', async () => {
+    const template = `{{- $old := (lookup "v1" "Secret" .Release.Namespace "db").data | default dict }}
+{{- $all := $old.password | default "" | b64dec | splitList "," | compact }}
+{{- if ne (len $all) (int .Values.users) }}
+{{- $all = list }}{{ range until (int .Values.users) }}{{ $all = append $all (randAlphaNum 10) }}{{ end }}
+{{- end }}
+${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
+    const app = application('helm4', { 'templates/secret.yaml': template });
+    const passwords = async (users: string, edit: string) => secretIn(await app.generate({ set: { users, edit } }));
+    const before = [await passwords('1', 'a'), await passwords('2', 'a'), await passwords('3', 'a')];
+    expect(before.map((list) => list.split(',').length)).toEqual([1, 2, 3]);
+    expect([await passwords('1', 'b'), await passwords('2', 'b'), await passwords('3', 'b')]).toEqual(before);
+  });
+
   test('forget does not guess between identities', async () => {
     const app = application('helm3', withLookup);
     await app.generate();

@@ -14,7 +14,7 @@ const entry = v.object({
   name: v.string(),
   key: v.string(),
   value: v.string(),
-  /** For a salted hash of a password that the user set: which password. Each has an entry of its own. */
+  /** Tells entries of one key apart: the user's password under a salted hash, or the length of a successor. */
   basis: v.optional(v.string()),
 });
 const certificate = v.object({ field: v.string(), notBefore: time, notAfter: time });
