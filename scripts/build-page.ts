@@ -1,8 +1,9 @@
-import { build } from 'esbuild';
+import { build, type Metafile } from 'esbuild';
 
 /** Bundles the page that `unflap serve` shows, libraries included, into dist/page. */
-export async function buildPage(): Promise<void> {
-  await build({
+export async function buildPage(): Promise<Metafile> {
+  const { metafile } = await build({
+    metafile: true,
     entryPoints: ['index.html', 'logo.svg', 'style.css', 'main.tsx'].map((name) => `src/page/${name}`),
     outdir: 'dist/page',
     loader: { '.html': 'copy', '.svg': 'copy', '.yaml': 'text' },
@@ -11,4 +12,5 @@ export async function buildPage(): Promise<void> {
     format: 'esm',
     target: 'es2023',
   });
+  return metafile;
 }

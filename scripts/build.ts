@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { buildPage } from './build-page.ts';
 
 const dependencies = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
@@ -18,9 +18,10 @@ async function buildLibrary(): Promise<void> {
 }
 
 /** One function that src/cli/launch.cts calls. What a command imports on demand stays unevaluated until then. */
-async function buildCommand(): Promise<void> {
-  await build({
+async function buildCommand(): Promise<Metafile> {
+  const { metafile } = await build({
     ...forNode,
+    metafile: true,
     entryPoints: ['src/cli/main.ts'],
     outfile: 'dist/cli/main.js',
     external: dependencies.filter((name) => !loadedOnEveryRender.includes(name)),
@@ -35,6 +36,18 @@ const bundle = { get url() { return require('node:url').pathToFileURL(file).href
   });
   await build({ ...forNode, entryPoints: ['src/cli/launch.cts'], outfile: 'dist/cli.js' });
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+  return metafile;
+}
+
+/** A bundled package's licence has to travel with its code. */
+function writeLicences(bundles: Metafile[]): void {
+  const inputs = bundles.flatMap((bundle) => Object.keys(bundle.inputs));
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.replace(/^.*node_modules\//, '')}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`;
+  });
+  writeFileSync('dist/THIRD-PARTY-LICENSES', notices.join('\n\n'));
 }
 
 /** V8 compiles a function when it first runs, so the cache is taken after typical runs. */
@@ -58,5 +71,6 @@ function writeCodeCache(): void {
 }
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([buildLibrary(), buildCommand(), buildPage()]);
+await buildLibrary();
+writeLicences([await buildCommand(), await buildPage()]);
 writeCodeCache();
