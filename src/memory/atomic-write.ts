@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** A name that no other process uses, even one in another container. */
@@ -12,13 +12,25 @@ export function writeAtomically(
   bytes: string | Uint8Array,
   publish: (temporary: string, path: string) => void = renameSync,
 ): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makeFolder(dirname(path));
   const temporary = temporaryPath(dirname(path));
   try {
     writeFileSync(temporary, bytes, { mode: 0o600, flag: 'wx' });
     publish(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
+  }
+}
+
+/** Node's own recursion never ends where a file system refuses new folders with ENOENT, as /proc does. */
+function makeFolder(folder: string): void {
+  if (existsSync(folder)) return;
+  makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    // Another render may have been first.
+    if (!existsSync(folder)) throw error;
   }
 }
 

@@ -14,7 +14,12 @@ export function isTooLargeForLastApplied(object: KubeObject): boolean {
   if (leastBytes(object) > ANNOTATION_BYTES) return true;
   const json = toJson(object);
   const annotations = valueAt(object, ['metadata', 'annotations']);
-  const others = isFields(annotations) ? Object.entries(annotations).flat().join('') : '"annotations":{},';
+  const others = isFields(annotations)
+    ? Object.entries(annotations)
+        .flat()
+        .filter((part) => typeof part === 'string')
+        .join('')
+    : '"annotations":{},';
   const bytes = Buffer.byteLength(json) + '\n'.length + LAST_APPLIED.length + Buffer.byteLength(others);
   // Go writes each of these as a six-byte escape.
   return bytes > ANNOTATION_BYTES || bytes + 5 * (json.match(/[<>&]/g)?.length ?? 0) > ANNOTATION_BYTES;

@@ -50,7 +50,10 @@ function fromOpenApi(node: Value | undefined, isAlwaysOpen: boolean, required = 
   switch (node.type) {
     case 'array': {
       const listType = node['x-kubernetes-list-type'] ?? 'atomic';
-      const keys = listType === 'map' ? listAt(node, ['x-kubernetes-list-map-keys']).map(String) : undefined;
+      const keys =
+        listType === 'map'
+          ? listAt(node, ['x-kubernetes-list-map-keys']).filter((key) => typeof key === 'string')
+          : undefined;
       const items = fromOpenApi(node.items, isAlwaysOpen);
       // Unknown fields are kept in the items of a list that keeps them.
       const open = items.open || node['x-kubernetes-preserve-unknown-fields'] === true;

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commands } from '../../src/cli/commands.ts';
 import { version } from '../../src/version.ts';
+import { describeWith, pathWith } from '../support/needs.ts';
 import { cliPath, folderWith, outputOf, projectRoot, unflap } from '../support/run.ts';
 
 const example = join(projectRoot, 'examples/plain');
@@ -71,5 +72,21 @@ describe('output that cannot be written', () => {
     const full = openSync('/dev/full', 'w');
     expect(await renderTo(full)).toEqual({ status: 2, stderr: 'unflap: standard output: no space left on device\n' });
     closeSync(full);
+  });
+});
+
+describeWith(['helm3'], 'a place that cannot be written to', () => {
+  const chart = folderWith({
+    'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0',
+    'templates/secret.yaml': 'apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: x{{ randAlpha 9 }}}',
+  });
+
+  // Not even root can write there.
+  test.runIf(existsSync('/proc/self')).each([
+    ['as the store', ['--state-dir', '/proc/state'], {}],
+    ['as the scratch folder', [], { TMPDIR: '/proc' }],
+  ])('%s gives one line', async (_, flags, env) => {
+    const result = await unflap(['render', chart, ...flags], { env: { PATH: pathWith('helm3'), ...env } });
+    expect(result).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(/^unflap: .*\/proc.*\n$/) });
   });
 });

@@ -21,6 +21,7 @@ const awkward = fc.constantFrom<Value>(
   [null],
   [{}],
   { a: null },
+  { a: { toString: 1 } },
   { name: 'A', value: '' },
 );
 

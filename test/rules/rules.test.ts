@@ -55,6 +55,12 @@ describe('options', () => {
     expect(settle(input, { kubeVersion })).toEqual(settled(like));
   });
 
+  test('a hook with a generated name passes through', () => {
+    const metadata = { generateName: 'migrate-', annotations: { 'argocd.argoproj.io/hook': 'PreSync' } };
+    const hook = { apiVersion: 'batch/v1', kind: 'Job', metadata };
+    expect(settle([hook, hook])).toEqual([hook, hook]);
+  });
+
   test('a document encrypted with SOPS passes through', () => {
     expect(changesIn([{ ...objects[0], sops: { mac: 'ENC[AES256_GCM]', kms: null } }])).toEqual([]);
   });
@@ -151,6 +157,10 @@ describe('large-objects', () => {
     expect(optionsOf(crd('x'.repeat(260_000)))).toBeUndefined();
     expect(optionsOf(crd('é'.repeat(140_000)))).toBe('ServerSideApply=true');
     expect(optionsOf(crd('<'.repeat(50_000)))).toBe('ServerSideApply=true');
+  });
+
+  test('takes an annotation of the wrong type', () => {
+    expect(optionsOf({ ...crd('x'), metadata: { annotations: { note: { toString: 1 } } } })).toBeUndefined();
   });
 
   test('leaves other kinds alone', () => {

@@ -42,6 +42,10 @@ const localChart = under('charts/shop', { ...echoChart('shop'), 'values.yaml': '
 const SCHEMA_MESSAGE = 'which Helm would read from outside the repository';
 
 const waysOut: Record<string, Way> = {
+  'an inline patch that is also a path, without quoting it': {
+    ...kustomization({ patchesStrategicMerge: ['password: hunter2/../../../other/values.yaml'] }),
+    message: 'inline text, read as a path, in',
+  },
   'a value file': chart({ valueFiles: [`${OTHER}/values.yaml`] }),
   'a value file from the root': chart({ valueFiles: ['/../other/values.yaml'] }),
   'a value file that may be missing': chart({ valueFiles: [`${OTHER}/gone.yaml`], ignoreMissingValueFiles: true }),

@@ -86,7 +86,8 @@ export class References {
   /** The real path of a local file. */
   checkFile(entry: string, place: Place): string {
     if (/^https?:/i.test(entry)) this.#checkUrl(entry, place);
-    const what = `${JSON.stringify(shownUrl(entry))} in ${place.file}`;
+    // Inline text may hold a Secret.
+    const what = `${isInline(entry) ? 'inline text, read as a path,' : JSON.stringify(shownUrl(entry))} in ${place.file}`;
     // Text that is a patch or a URL is also tried as a path, so it is checked as one.
     return confine(this.repository, resolve(place.folder, entry), what);
   }
