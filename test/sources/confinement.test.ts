@@ -76,6 +76,10 @@ const waysOut: Record<string, Way> = {
     message: 'expected an http, https or oci URL',
   },
   'a schema reference': { ...chart({}, schema('file:///other/secret.json')), message: SCHEMA_MESSAGE },
+  'a remote schema, which may refer to a file': {
+    ...chart({}, schema('http://127.0.0.1:1/schema.json')),
+    message: 'could refer to a file of the sidecar',
+  },
   'a relative schema reference': { ...chart({}, schema('other/secret.json')), message: SCHEMA_MESSAGE },
   'a schema reference in a nested archive': {
     ...chart(

@@ -52,7 +52,7 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
   const options = optionArguments(source);
 
   async function setUp(): Promise<string[]> {
-    if (!helm.skipSchemaValidation) await checkSchemaReferences(chart.files, source.app.project);
+    if (!helm.skipSchemaValidation) await checkSchemaReferences(chart.files, source);
     return [
       ...flags({ 'name-template': releaseName, namespace, 'kube-version': kubeVersion }),
       ...options,

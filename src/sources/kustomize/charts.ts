@@ -47,7 +47,7 @@ export async function prepareChart(
   const path = join(home, repoURL && version ? `${name}-${version}` : '', name);
   const folder = confine(source.repository, path, `the folder of chart "${name}" in ${place.file}`);
   if (statOf(folder)?.isDirectory() || !repoURL) {
-    await checkSchemaReferences(readChartFolder(source.repository, folder), source.app.project);
+    await checkSchemaReferences(readChartFolder(source.repository, folder), source);
     return [];
   }
 
@@ -56,6 +56,6 @@ export async function prepareChart(
   }
   const range = version || (field('devel') === 'true' ? '>0.0.0-0' : '');
   const files = await readArchive(await pullChart({ repoURL, name, version: range }, source, workspace));
-  await checkSchemaReferences(files, source.app.project);
+  await checkSchemaReferences(files, source);
   return [{ folder, files: files.filter((file) => isInside(folder, join(folder, file.name))) }];
 }
