@@ -1,3 +1,4 @@
+import { attempt } from '../attempt.ts';
 import { childAt, listAt, type Path, stringAt, valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, isZero, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
@@ -75,9 +76,5 @@ function covers(owned: Value | undefined, path: Path): boolean {
 }
 
 function parseJson(text = ''): Value | undefined {
-  try {
-    return text ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return text ? attempt(() => JSON.parse(text)) : undefined;
 }

@@ -1,5 +1,6 @@
 import { request as httpsRequest } from 'node:https';
 import { join } from 'node:path';
+import { attempt } from '../attempt.ts';
 import { messageOf, UnflapError } from '../errors.ts';
 import { readText } from '../files.ts';
 import { stringAt } from '../manifest/path.ts';
@@ -7,6 +8,9 @@ import type { Value } from '../manifest/value.ts';
 
 const DEFAULT_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TIMEOUT_SECONDS = 15;
+
+/** As `accept`, it has a list come without the objects' bodies. */
+export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 interface RequestOptions {
   readonly body?: Value;
@@ -60,9 +64,5 @@ export function inClusterClient(env: NodeJS.ProcessEnv = process.env): Kubernete
 
 /** `null` for what a proxy says in the server's place: its 404 does not mean that an object is absent. */
 function parse(body: Buffer): Value {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return null;
-  }
+  return attempt(() => JSON.parse(body.toString())) ?? null;
 }

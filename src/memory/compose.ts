@@ -1,10 +1,10 @@
+import { groupBy } from '../group-by.ts';
 import { identify } from '../manifest/identity.ts';
 import type { Manifest, Value } from '../manifest/value.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
 import { carryOver } from './carry-over.ts';
 import { generatedCertificates } from './certificates.ts';
 import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';
-import { groupBy } from './compare/text.ts';
 import { settle } from './lookups/settle.ts';
 import type { Sample } from './sampling/sample.ts';
 import type { Survey } from './sampling/survey.ts';

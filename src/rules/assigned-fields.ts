@@ -1,3 +1,4 @@
+import { attempt } from '../attempt.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { EACH, type PathPattern, select } from '../manifest/path.ts';
 import { isZero, type Value } from '../manifest/value.ts';
@@ -47,9 +48,5 @@ export const assignedFields: Rule = {
 
 /** Scaffolding tools write `Cg==`, a line break in base64, where a certificate is to be injected. */
 function isPlaceholderBundle(value: Value): boolean {
-  try {
-    return typeof value === 'string' && atob(value).trim() === '';
-  } catch {
-    return false;
-  }
+  return typeof value === 'string' && attempt(() => atob(value))?.trim() === '';
 }

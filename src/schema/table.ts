@@ -1,3 +1,5 @@
+import { cachedIn } from '../cached.ts';
+import { groupBy } from '../group-by.ts';
 import table from './data/kubernetes.json' with { type: 'json' };
 import { defineSchema, existsIn, type KindSchema, once, type Releases, type Schema, type SchemaType } from './model.ts';
 
@@ -30,23 +32,20 @@ function entryFor(texts: string[], minor: number): Entry {
   return { ...nearest, since: entries[0]?.since ?? 0, until: entries.at(-1)?.until ?? Infinity };
 }
 
-const decodedStructs = new Map<string, ReadonlyMap<string, Schema>>();
+/** By release, and then by struct. */
+const structsIn = cachedIn(new Map<number, (struct: string) => ReadonlyMap<string, Schema>>(), (minor) =>
+  cachedIn(new Map<string, ReadonlyMap<string, Schema>>(), (struct) => decodeStruct(struct, minor)),
+);
 
-function fieldsOf(struct: string, minor: number): ReadonlyMap<string, Schema> {
-  const cacheKey = `${struct}@${minor}`;
-  const cached = decodedStructs.get(cacheKey);
-  if (cached) return cached;
-
-  const entries = new Map<string, string[]>();
-  for (const [, name = '', entry = ''] of (typeRows[struct] ?? '').matchAll(/(\S+?):(\S+)/g)) {
-    entries.set(name, [...(entries.get(name) ?? []), entry]);
-  }
+function decodeStruct(struct: string, minor: number): ReadonlyMap<string, Schema> {
+  const entries = [...(typeRows[struct] ?? '').matchAll(/(\S+?):(\S+)/g)];
   const ownPackage = struct.slice(0, struct.indexOf('.'));
-  const fields = new Map(
-    [...entries].map(([name, texts]) => [name, decodeField(entryFor(texts, minor), ownPackage, minor)]),
+  return new Map(
+    [...groupBy(entries, ([, name = '']) => name)].map(([name, variants]) => {
+      const texts = variants.map(([, , text = '']) => text);
+      return [name, decodeField(entryFor(texts, minor), ownPackage, minor)];
+    }),
   );
-  decodedStructs.set(cacheKey, fields);
-  return fields;
 }
 
 function decodeField({ notation, flags, since, until }: Entry, ownPackage: string, minor: number): Schema {
@@ -72,7 +71,7 @@ function decodeType(type: string, minor: number, facts: Partial<Schema> = {}): S
   const name = type.split('.')[1];
   if (!name) return defineSchema({ ...facts, type: type as SchemaType });
 
-  return defineSchema({ ...facts, type: 'struct', name, fields: once(() => fieldsOf(type, minor)) });
+  return defineSchema({ ...facts, type: 'struct', name, fields: once(() => structsIn(minor)(type)) });
 }
 
 export function builtInKind(apiVersion: string, kind: string, minor: number): KindSchema | undefined {

@@ -1,6 +1,7 @@
 import { diff } from '../diff/diff.ts';
 import type { Difference, ObjectDiff } from '../diff/report.ts';
 import { formatLocation } from '../errors.ts';
+import { groupBy } from '../group-by.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson, toYaml } from '../manifest/write.ts';
@@ -83,12 +84,7 @@ type About = Pick<Finding, 'application' | 'index' | 'object'>;
 function byObject<T extends About>(entries: readonly T[]): (about: About) => T[] {
   // The sources of one Application share its name, and each counts its objects from 0.
   const keyOf = ({ application, index, object }: About): string => JSON.stringify([application, index, object]);
-  const groups = new Map<string, T[]>();
-  for (const entry of entries) {
-    const group = groups.get(keyOf(entry)) ?? [];
-    groups.set(keyOf(entry), group);
-    group.push(entry);
-  }
+  const groups = groupBy(entries, keyOf);
   return (about) => groups.get(keyOf(about)) ?? [];
 }
 

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
+import { attempt } from '../attempt.ts';
 import { realPath } from '../sources/repository.ts';
 
 /** What Git, npm and editors write by themselves, and logs, which may be the server's own. */
@@ -53,10 +54,6 @@ function watchTree(root: string): FSWatcher {
 
 /** Tells a folder from a later one at the same path. A watcher follows a replaced file by itself. */
 function identityOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path);
-    return stats.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : 'file';
-  } catch {
-    return undefined;
-  }
+  const stats = attempt(() => statSync(path));
+  return stats && (stats.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : 'file');
 }

@@ -1,11 +1,11 @@
 import { join, relative } from 'node:path';
+import { attempt } from '../attempt.ts';
 import { UnflapError } from '../errors.ts';
 import { type Document, readDocuments } from '../manifest/documents.ts';
 import { stringAt } from '../manifest/path.ts';
 import { toManifests } from '../manifest/read.ts';
 import { checkInputSize, decodeText } from '../manifest/text.ts';
 import { isFields, type Manifest } from '../manifest/value.ts';
-import { attempt } from './attempt.ts';
 import { listFolder, readBytes, statOf } from './files.ts';
 import { compileGlob } from './glob.ts';
 import { confine, shownPath } from './repository.ts';

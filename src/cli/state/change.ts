@@ -1,12 +1,12 @@
 import { count } from '../../count.ts';
 import { UnflapError } from '../../errors.ts';
 import { readStandardInput, readText, STANDARD_INPUT } from '../../files.ts';
+import { groupBy } from '../../group-by.ts';
 import { readManifests } from '../../manifest/read.ts';
 import { findIdentity } from '../../memory/admin/find.ts';
 import { forget, forgetCertificates } from '../../memory/admin/forget.ts';
 import { importValues } from '../../memory/admin/import.ts';
 import { move } from '../../memory/admin/move.ts';
-import { groupBy } from '../../memory/compare/text.ts';
 import { formatIdentity, normalizeRepoUrl, stateCommand } from '../../memory/identity.ts';
 import { Ledger } from '../../memory/stores/ledger.ts';
 import { line } from '../report.ts';

@@ -55,15 +55,6 @@ export function without<T>(list: readonly T[], other: readonly T[], keyOf: (item
   });
 }
 
-export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export interface Ignored {
   readonly order?: boolean;
   readonly clock?: boolean;

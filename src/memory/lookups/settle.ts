@@ -1,8 +1,9 @@
 import { UnflapError } from '../../errors.ts';
+import { groupBy } from '../../group-by.ts';
 import type { Manifest, Value } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
 import { formatField, type Spot, withValues } from '../compare/spots.ts';
-import { groupBy, readable, textOf, toBase64, without } from '../compare/text.ts';
+import { readable, textOf, toBase64, without } from '../compare/text.ts';
 import type { Hazards } from '../sampling/hazards.ts';
 import type { Comparison } from '../sampling/sample.ts';
 import type { Entry } from '../stores/record.ts';

@@ -1,10 +1,10 @@
 import { messageOf, UnflapError } from '../../errors.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
+import { METADATA_ONLY } from '../../kubernetes/client.ts';
 import { listAt, stringAt } from '../../manifest/path.ts';
 import type { Key, Store } from './store.ts';
 
 const FOLDER_LABEL = 'unflap/folder';
-const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 /** One Secret for each key. The API server's create and resourceVersion checks decide races. */
 export function secretStore(client: KubernetesClient, namespace: string): Store {

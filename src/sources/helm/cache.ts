@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { attempt } from '../../attempt.ts';
 import { MEBIBYTE } from '../../limits.ts';
 import { writeAtomically } from '../../memory/atomic-write.ts';
-import { attempt } from '../attempt.ts';
 
 const MOST_BYTES = 256 * MEBIBYTE;
 /** An entry is named by a hash. Nothing else in the folder is ever removed. */
