@@ -1,3 +1,4 @@
+import { cached } from '../cached.ts';
 import type { UnflapError } from '../errors.ts';
 import { findingGroups } from '../findings/names.ts';
 import { type Path, stringAt } from '../manifest/path.ts';
@@ -19,10 +20,11 @@ export function splitNames(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);
 }
 
-export function annotatedSwitch(object: KubeObject): Switch {
+/** Every rule and finding asks, so it is read once for each object. */
+export const annotatedSwitch: (object: KubeObject) => Switch = cached((object) => {
   const names = (key: string): string[] => splitNames(stringAt(object, ['metadata', 'annotations', key]) ?? '');
   return { enable: names('unflap/enable'), disable: names('unflap/disable') };
-}
+});
 
 /**
  * The last switch that speaks of the name decides, and an object's annotations come last. Within one
