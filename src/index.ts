@@ -1,13 +1,13 @@
 export { diff } from './diff/diff.ts';
 export type { Difference, DiffReport, ObjectDiff } from './diff/report.ts';
-export { type ErrorCode, type Location, UnflapError } from './errors.ts';
+export { type ExplainReport, explain } from './explain/explain.ts';
+export { type CheckReport, check, type Finding } from './findings/check.ts';
 export type { ObjectId } from './manifest/identity.ts';
 export { formatPath, type Path } from './manifest/path.ts';
 export { readManifests } from './manifest/read.ts';
 export type { Fields, KubeObject, Manifest, Value } from './manifest/value.ts';
 export { type OutputFormat, toJson, writeObjects } from './manifest/write.ts';
-export { type Normalized, type NormalizedManifest, type NormalizeOptions, normalize } from './normalize.ts';
 export { type RenderOptions, render } from './render.ts';
-export { type CheckReport, check, type Finding } from './report/check.ts';
-export { type ExplainReport, explain } from './report/explain.ts';
 export type { Change } from './rules/draft.ts';
+export { type Normalized, type NormalizedManifest, type NormalizeOptions, normalize } from './rules/normalize.ts';
+export { type ErrorCode, type Location, UnflapError } from './support/errors.ts';

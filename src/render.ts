@@ -1,6 +1,6 @@
 import { loadInputs } from './cli/input.ts';
 import { loadSettings } from './config/settings.ts';
-import type { Normalized } from './normalize.ts';
+import type { Normalized } from './rules/normalize.ts';
 import type { Target } from './schema/catalog.ts';
 
 /** The flags of `unflap render`. */

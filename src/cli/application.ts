@@ -1,9 +1,9 @@
 import type { Settings } from '../config/settings.ts';
 import type { Application, ChangingField } from '../findings/subject.ts';
 import { stringAt } from '../manifest/path.ts';
+import { fieldLocator } from '../pipeline/locate.ts';
 import type { Source } from '../sources/source.ts';
 import type { Input } from './input.ts';
-import { fieldLocator } from './locate.ts';
 
 /** Renders an input, and gathers all that `check` can know about it. */
 export async function applicationOf(input: Input, settings: Settings): Promise<Application> {

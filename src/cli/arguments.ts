@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { UnflapError } from '../errors.ts';
-import { unknownName } from '../suggest.ts';
+import { UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
 import type { Flags, FlagValues } from './command.ts';
 
 export function parseArguments(args: string[], flags: Flags): { values: FlagValues<Flags>; operands: string[] } {

@@ -1,5 +1,5 @@
-import { UnflapError } from '../errors.ts';
-import { unknownName } from '../suggest.ts';
+import { UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
 
 export interface Flag {
   readonly help: string;

@@ -1,7 +1,7 @@
-import { count } from '../count.ts';
+import type { CheckReport, Finding } from '../findings/check.ts';
 import type { Severity } from '../findings/diagnosis.ts';
 import { formatId } from '../manifest/identity.ts';
-import type { CheckReport, Finding } from '../report/check.ts';
+import { count } from '../support/count.ts';
 import { type Cell, heading, line, printable, snippet, type Tone, table, wrap } from './report.ts';
 
 const MARGIN = '  problem  '.length;

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { ioError, readStandardInput, readText, STANDARD_INPUT } from '../files.ts';
 import { readManifests } from '../manifest/read.ts';
 import type { Fields, Manifest } from '../manifest/value.ts';
 import type { Source } from '../sources/source.ts';
+import { ioError, UnflapError } from '../support/errors.ts';
+import { readStandardInput, readText, STANDARD_INPUT } from '../support/files.ts';
 import type { Flags, FlagValues } from './command.ts';
 
 export const inputFlags = {
@@ -44,7 +44,10 @@ export async function loadInputs(flags: InputFlags, operands: readonly string[])
 
   const inputs: Input[] = [];
   for (const file of flags.app ?? []) {
-    for (const { source, spec, config } of await (await import('./application-sources.ts')).readSources(file, flags)) {
+    for (const { source, spec, config } of await (await import('../pipeline/application-inputs.ts')).readSources(
+      file,
+      flags,
+    )) {
       const { name, namespace } = source.app;
       inputs.push(inputOf([source], [file], flags, { name, namespace: namespace || undefined, spec, config }));
     }
@@ -81,7 +84,7 @@ async function partAt(path: string, flags: InputFlags): Promise<Part> {
     return () => readManifests(text, STANDARD_INPUT);
   }
   if (!isFolder(path) && !path.endsWith('.jsonnet')) return () => readManifests(readText(path), path);
-  return (await import('./local-sources.ts')).pathSource(path, flags);
+  return (await import('../pipeline/local-sources.ts')).pathSource(path, flags);
 }
 
 function inputOf(

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { type Desired, whySkipped } from '../diff/diff.ts';
-import { messageOf, UnflapError } from '../errors.ts';
-import { limits } from '../limits.ts';
 import { identify } from '../manifest/identity.ts';
 import { readManifests } from '../manifest/read.ts';
-import { checkInputSize, decodeText } from '../manifest/text.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import { writeObjects } from '../manifest/write.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
+import { limits } from '../support/limits.ts';
+import { checkInputSize, decodeText } from '../support/text.ts';
 
 const OUTPUT = 'the output of kubectl';
 /** kubectl fails over a kind that the cluster does not serve, and still prints the other objects. */

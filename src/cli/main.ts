@@ -1,6 +1,6 @@
-import { messageOf, UnflapError } from '../errors.ts';
-import { unknownName } from '../suggest.ts';
-import { version } from '../version.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
+import { version } from '../support/version.ts';
 import { parseArguments } from './arguments.ts';
 import type { Outcome } from './command.ts';
 import { commands } from './commands.ts';

@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { ioError } from '../files.ts';
+import { ioError } from '../support/errors.ts';
 
 const STDOUT = 1;
 

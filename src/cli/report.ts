@@ -1,9 +1,9 @@
 import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
-import { formatLocation, type Location } from '../errors.ts';
 import { formatId, type ObjectId } from '../manifest/identity.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
+import { formatLocation, type Location } from '../support/errors.ts';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 /** Plain text, or text and how to show it. It is escaped before it is coloured. */

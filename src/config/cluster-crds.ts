@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../attempt.ts';
-import { messageOf, UnflapError } from '../errors.ts';
-import { readText } from '../files.ts';
 import { inClusterClient, type KubernetesClient, METADATA_ONLY } from '../kubernetes/client.ts';
 import { groupOf } from '../manifest/identity.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import type { KubeObject, Value } from '../manifest/value.ts';
-import { writeAtomically } from '../memory/atomic-write.ts';
-import { cacheFolder } from '../sources/helm/cache.ts';
+import { writeAtomically } from '../support/atomic-write.ts';
+import { attempt } from '../support/attempt.ts';
+import { cacheFolder } from '../support/disk-cache.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
+import { readText } from '../support/files.ts';
 import type { CrdSource } from './settings.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';

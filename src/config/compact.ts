@@ -1,9 +1,9 @@
-import { UnflapError } from '../errors.ts';
 import { readDocuments } from '../manifest/documents.ts';
 import { childAt, listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import { compactOpenApi, isCrd } from '../schema/crd.ts';
+import { UnflapError } from '../support/errors.ts';
 
 // A compact file holds the `spec` of each CRD. It is no manifest, so that nothing can ever apply it
 // over the real CRDs.

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { readText } from '../files.ts';
-import { once } from '../schema/model.ts';
-import { listFolder, statOf } from '../sources/files.ts';
-import { confine, type Repository, shownPath } from '../sources/repository.ts';
+import { confine, type Repository } from '../sources/repository.ts';
+import { once } from '../support/cached.ts';
+import { UnflapError } from '../support/errors.ts';
+import { listFolder, readText, statOf } from '../support/files.ts';
+import { shownPath } from '../support/paths.ts';
 import type { CrdSource } from './settings.ts';
 
 /** A file, or a folder with all the YAML and JSON files under it. */

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { readText } from '../files.ts';
-import { statOf } from '../sources/files.ts';
-import { confine, locate, shownPath } from '../sources/repository.ts';
+import { confine, locate } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
+import { UnflapError } from '../support/errors.ts';
+import { readText, statOf } from '../support/files.ts';
+import { shownPath } from '../support/paths.ts';
 import type { CrdPath } from './crd-files.ts';
 import type { Config } from './schema.ts';
 

@@ -1,11 +1,11 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { type Location, UnflapError } from '../errors.ts';
-import { limits } from '../limits.ts';
 import { formatPath, type Path } from '../manifest/path.ts';
+import { validate } from '../manifest/validate.ts';
 import { parseYaml } from '../manifest/yaml.ts';
 import type { Rewrite } from '../rules/custom/index.ts';
 import { parsePattern } from '../rules/custom/pattern.ts';
-import { validate } from '../sources/validate.ts';
+import { type Location, UnflapError } from '../support/errors.ts';
+import { limits } from '../support/limits.ts';
 import { namesUnder } from './rules.ts';
 import { type Config, configSchema } from './schema.ts';
 import { checkNames, type Refuse } from './switches.ts';

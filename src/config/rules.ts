@@ -1,9 +1,9 @@
-import { findingGroups, findingNames } from '../findings/names.ts';
 import { argocdApplications } from '../rules/custom/argocd-applications.ts';
 import { certManager } from '../rules/custom/cert-manager.ts';
 import { customRule, type Rewrite } from '../rules/custom/index.ts';
 import { listRules } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
+import { findingGroups, findingNames } from './finding-names.ts';
 
 interface WithRules {
   readonly rules?: readonly (Rewrite & { readonly name: string; readonly reason?: string })[];

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
+import { block, mapOf } from '../manifest/validate.ts';
 import type { Value } from '../manifest/value.ts';
 import { actions } from '../rules/custom/actions.ts';
-import { block, mapOf } from '../sources/validate.ts';
-import { unknownName } from '../suggest.ts';
+import { unknownName } from '../support/suggest.ts';
 import { namesUnder } from './rules.ts';
 import { ALL } from './switches.ts';
 

@@ -1,7 +1,7 @@
-import { UnflapError } from '../errors.ts';
 import { formatId, identify } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
-import type { Normalized } from '../normalize.ts';
+import type { Normalized } from '../rules/normalize.ts';
+import { UnflapError } from '../support/errors.ts';
 import type { CrdPath } from './crd-files.ts';
 import { type AppDirectory, readLayers } from './layers.ts';
 import { annotatedSwitch, checkNames, decide, type Switch } from './switches.ts';
@@ -67,7 +67,7 @@ export async function loadSettings(
 
     const objects = manifests.map(({ object }) => object);
     const loaded = await Promise.all(crdSources.map((source) => source.load(objects)));
-    return (await import('../normalize.ts')).normalize(manifests, {
+    return (await import('../rules/normalize.ts')).normalize(manifests, {
       kubeVersion,
       argocdVersion,
       crds: [...loaded.flat(), ...crdObjects],

@@ -1,10 +1,10 @@
-import { cached } from '../cached.ts';
-import type { UnflapError } from '../errors.ts';
-import { findingGroups } from '../findings/names.ts';
 import { type Path, stringAt } from '../manifest/path.ts';
 import type { KubeObject } from '../manifest/value.ts';
 import { type Selector, selects } from '../rules/custom/selector.ts';
-import { unknownName } from '../suggest.ts';
+import { cached } from '../support/cached.ts';
+import type { UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
+import { findingGroups } from './finding-names.ts';
 
 /** Turns rules and findings on or off, for every object or for those that match. */
 export interface Switch {

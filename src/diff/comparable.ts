@@ -1,8 +1,8 @@
-import { groupKindOf } from '../manifest/identity.ts';
+import { annotation, groupKindOf } from '../manifest/identity.ts';
 import { valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, isZero, type KubeObject, type Value } from '../manifest/value.ts';
 import { LAST_APPLIED } from '../rules/last-applied.ts';
-import { annotation, INSTALLATION_ID, TRACKING_ID, TRACKING_LABELS } from './tracking.ts';
+import { INSTALLATION_ID, TRACKING_ID, TRACKING_LABELS } from './tracking.ts';
 
 /** The desired and the last applied form of an object, without what is not Git's to say. */
 export function comparable(

@@ -1,13 +1,15 @@
-import { UnflapError } from '../errors.ts';
+import { typedPassCauses } from '../argocd/causes.ts';
+import { isHook } from '../argocd/hooks.ts';
+import { isEncrypted } from '../manifest/encrypted.ts';
 import { formatId, groupKindOf, identify } from '../manifest/identity.ts';
 import { stringAt } from '../manifest/path.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
-import { isEncrypted, type Normalized, type NormalizedManifest } from '../normalize.ts';
-import { typedPassCauses } from '../report/explain.ts';
+import type { Normalized, NormalizedManifest } from '../rules/normalize.ts';
+import { UnflapError } from '../support/errors.ts';
 import { entriesOf } from './managers.ts';
 import { differencesOf } from './object.ts';
 import type { DiffReport, ObjectDiff } from './report.ts';
-import { applicationOf, isHook, needsPruning } from './tracking.ts';
+import { applicationOf, needsPruning } from './tracking.ts';
 import type { Context } from './verdict.ts';
 
 /** One Application, or one source of it. */

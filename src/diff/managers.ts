@@ -1,9 +1,9 @@
-import { attempt } from '../attempt.ts';
 import { childAt, listAt, type Path, stringAt, valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, isZero, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import { LAST_APPLIED } from '../rules/last-applied.ts';
-import { once } from '../schema/model.ts';
+import { attempt } from '../support/attempt.ts';
+import { once } from '../support/cached.ts';
 
 const LAST_APPLIED_PATH: Path = ['metadata', 'annotations', LAST_APPLIED];
 const ARGO_CD = 'argocd-controller';

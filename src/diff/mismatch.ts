@@ -2,7 +2,8 @@ import { diff as changesBetween, type IChange } from 'json-diff-ts';
 import { childAt, type Path, valueAt } from '../manifest/path.ts';
 import { isEqual, isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import type { Schema } from '../schema/model.ts';
-import { childSchema, isMerged } from './pairing.ts';
+import { childSchema } from '../schema/model.ts';
+import { isMerged } from './pairing.ts';
 
 /** One place in one form of an object. */
 interface Spot {

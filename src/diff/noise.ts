@@ -1,7 +1,7 @@
 import { valueAt } from '../manifest/path.ts';
 import { isEqual, isFields, type KubeObject, type Value } from '../manifest/value.ts';
-import type { NormalizedManifest } from '../normalize.ts';
 import type { Change } from '../rules/draft.ts';
+import type { NormalizedManifest } from '../rules/normalize.ts';
 import type { Schema } from '../schema/model.ts';
 import { type Mismatch, valueIn } from './mismatch.ts';
 import { counterparts, holderSchema } from './pairing.ts';

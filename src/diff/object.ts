@@ -1,9 +1,9 @@
+import { maskAt } from '../manifest/mask.ts';
 import { valueAt } from '../manifest/path.ts';
 import type { KubeObject, Value } from '../manifest/value.ts';
-import type { NormalizedManifest } from '../normalize.ts';
-import { maskAt } from '../report/mask.ts';
+import type { NormalizedManifest } from '../rules/normalize.ts';
+import { type Address, addressOf, formatAddress } from '../schema/address.ts';
 import { argoHasType, typedPassBlockers } from '../schema/typed-pass.ts';
-import { type Address, addressOf, formatAddress } from './address.ts';
 import { comparable } from './comparable.ts';
 import { appliedForm } from './managers.ts';
 import { differingPaths, type Mismatch, valueIn } from './mismatch.ts';

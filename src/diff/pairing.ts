@@ -2,10 +2,7 @@ import { childAt, type Path } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import type { Schema } from '../schema/model.ts';
-
-export function childSchema(schema: Schema | undefined, key: string | number): Schema | undefined {
-  return schema?.fields().get(String(key)) ?? schema?.items;
-}
+import { childSchema } from '../schema/model.ts';
 
 /** The schema of the struct, map or list that holds the value at a path. */
 export function holderSchema(root: Schema, path: Path): Schema | undefined {

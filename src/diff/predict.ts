@@ -2,8 +2,9 @@ import { childAt } from '../manifest/path.ts';
 import { type Fields, getField, isEqual, isFields, isZero, setField, type Value } from '../manifest/value.ts';
 import { omitsZero } from '../rules/stored-form.ts';
 import type { Schema } from '../schema/model.ts';
+import { childSchema } from '../schema/model.ts';
 import { canonicalQuantity } from '../schema/quantity.ts';
-import { childSchema, isMerged, pairItems } from './pairing.ts';
+import { isMerged, pairItems } from './pairing.ts';
 import { isDefaulted } from './server-defaults.ts';
 
 /** One place in an object, in its three forms. */

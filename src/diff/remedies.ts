@@ -1,3 +1,4 @@
+import { ignoreDifferencesYaml } from '../argocd/ignore-differences.ts';
 import { identify } from '../manifest/identity.ts';
 import { type Path, valueAt } from '../manifest/path.ts';
 import { isEqual, isZero, type KubeObject, type Value } from '../manifest/value.ts';
@@ -6,9 +7,9 @@ import { sorted } from '../rules/custom/actions.ts';
 import { canonicalDuration } from '../rules/custom/duration.ts';
 import { Draft, type Surroundings } from '../rules/draft.ts';
 import type { Rule } from '../rules/rule.ts';
-import { once } from '../schema/model.ts';
+import { type Address, formatAddress } from '../schema/address.ts';
 import { canonicalQuantity } from '../schema/quantity.ts';
-import { type Address, formatAddress, ignoredAt } from './address.ts';
+import { once } from '../support/cached.ts';
 import type { Remedy } from './report.ts';
 
 export const SET_LAST_APPLIED: Remedy = {
@@ -17,12 +18,7 @@ export const SET_LAST_APPLIED: Remedy = {
 };
 
 export function ignoreDifferences(object: KubeObject, address: Address): Remedy {
-  const { group, kind, name } = identify(object);
-  const spec = {
-    ignoreDifferences: [{ group, kind, name, ...ignoredAt(address) }],
-    syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
-  };
-  return { title: 'To leave the field to it, add to the Application:', text: toYaml({ spec }) };
+  return { title: 'To leave the field to it, add to the Application:', text: ignoreDifferencesYaml(object, address) };
 }
 
 /** A custom rule, where the live value is the desired one as an operator writes it back. */

@@ -1,6 +1,6 @@
-import type { Location } from '../errors.ts';
 import type { ObjectId } from '../manifest/identity.ts';
 import type { Value } from '../manifest/value.ts';
+import type { Location } from '../support/errors.ts';
 
 export interface DiffReport {
   /** Nothing but noise differs, and no object is missing or left over. */

@@ -1,4 +1,5 @@
-import { identify } from '../manifest/identity.ts';
+import { isHook } from '../argocd/hooks.ts';
+import { annotation, identify } from '../manifest/identity.ts';
 import { stringAt, valueAt } from '../manifest/path.ts';
 import type { KubeObject } from '../manifest/value.ts';
 import { appliedForm } from './managers.ts';
@@ -9,15 +10,6 @@ export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
 /** The label of Argo CD's Helm chart, and then its own default. */
 export const TRACKING_LABELS = ['argocd.argoproj.io/instance', 'app.kubernetes.io/instance'];
-
-export function annotation(object: KubeObject, key: string): string | undefined {
-  return stringAt(object, ['metadata', 'annotations', key]);
-}
-
-export function isHook(object: KubeObject): boolean {
-  const helmHook = annotation(object, 'helm.sh/hook') ?? 'crd-install';
-  return annotation(object, 'argocd.argoproj.io/hook') !== undefined || helmHook !== 'crd-install';
-}
 
 /** What stands for the Application that synced a live object. A controller may have copied the marks from another. */
 export function applicationOf(live: KubeObject): string | undefined {

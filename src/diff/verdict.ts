@@ -2,11 +2,12 @@ import { type Path, valueAt } from '../manifest/path.ts';
 import { type Fields, isEqual, type KubeObject } from '../manifest/value.ts';
 import type { Surroundings } from '../rules/draft.ts';
 import type { Rule } from '../rules/rule.ts';
+import type { Address } from '../schema/address.ts';
 import type { Schema } from '../schema/model.ts';
-import type { Address } from './address.ts';
+import { childSchema } from '../schema/model.ts';
 import { type Manager, managersOf } from './managers.ts';
 import { type Mismatch, valueIn } from './mismatch.ts';
-import { childSchema, counterparts, holderSchema } from './pairing.ts';
+import { counterparts, holderSchema } from './pairing.ts';
 import { customRule, ignoreDifferences, rulesToEnable } from './remedies.ts';
 import type { Difference } from './report.ts';
 

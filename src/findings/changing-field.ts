@@ -1,6 +1,6 @@
-import { cached } from '../cached.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { formatPath } from '../manifest/path.ts';
+import { cached } from '../support/cached.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import type { Application, ChangingField } from './subject.ts';
 import { snippetFor } from './support/remedies.ts';

@@ -1,6 +1,6 @@
+import type { FindingName } from '../config/finding-names.ts';
 import type { Path } from '../manifest/path.ts';
 import type { Node } from '../schema/walk.ts';
-import type { FindingName } from './names.ts';
 import type { Subject } from './subject.ts';
 
 /** An error fails the sync or the workload. A warning flaps or misleads. A notice is for information. */

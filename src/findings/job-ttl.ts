@@ -1,7 +1,6 @@
-import { isHook } from '../diff/tracking.ts';
+import { HOOK, isHook } from '../argocd/hooks.ts';
 import { valueAt } from '../manifest/path.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { HOOK } from './support/hooks.ts';
 import { annotate } from './support/remedies.ts';
 
 const TTL = ['spec', 'ttlSecondsAfterFinished'];

@@ -1,7 +1,7 @@
-import { cached } from '../cached.ts';
 import { formatId, identify } from '../manifest/identity.ts';
 import type { Fields, KubeObject } from '../manifest/value.ts';
 import { autoscalerOf } from '../rules/opt-in/autoscaled-replicas.ts';
+import { cached } from '../support/cached.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import type { Cluster, Subject } from './subject.ts';
 import { isCompared } from './support/application.ts';

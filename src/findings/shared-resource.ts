@@ -1,4 +1,4 @@
-import { isHook } from '../diff/tracking.ts';
+import { isHook } from '../argocd/hooks.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { isSameApplication } from './subject.ts';
 import { mention, snippetFor } from './support/remedies.ts';

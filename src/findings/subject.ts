@@ -1,11 +1,12 @@
-import type { Location } from '../errors.ts';
+import { isNeverApplied } from '../argocd/hooks.ts';
+import type { FindingName } from '../config/finding-names.ts';
+import { isEncrypted } from '../manifest/encrypted.ts';
 import { groupKindOf, identify, type ObjectId } from '../manifest/identity.ts';
 import { type Path, stringAt } from '../manifest/path.ts';
 import type { Fields, KubeObject } from '../manifest/value.ts';
-import { isEncrypted, type Normalized, type NormalizedManifest } from '../normalize.ts';
+import type { Normalized, NormalizedManifest } from '../rules/normalize.ts';
 import type { KindSchema } from '../schema/model.ts';
-import type { FindingName } from './names.ts';
-import { isNeverApplied } from './support/hooks.ts';
+import type { Location } from '../support/errors.ts';
 
 /** One Application, or one source of it, and what is known about its destination. */
 export interface Application {

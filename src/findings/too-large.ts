@@ -1,4 +1,5 @@
-import { isTooLargeForLastApplied, SYNC_OPTIONS, syncOptionsOf } from '../rules/last-applied.ts';
+import { SYNC_OPTIONS, syncOptionsOf } from '../argocd/sync-options.ts';
+import { isTooLargeForLastApplied } from '../rules/last-applied.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { hasSyncOption, optsOutOfServerSideApply, usesServerSideApply } from './support/application.ts';
 import { annotate } from './support/remedies.ts';

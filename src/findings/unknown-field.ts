@@ -1,10 +1,10 @@
+import { maskAt } from '../manifest/mask.ts';
 import type { Value } from '../manifest/value.ts';
 import { toYaml } from '../manifest/write.ts';
-import { maskAt } from '../report/mask.ts';
+import { nearestField } from '../schema/nearest-field.ts';
 import { type Node, type ParentNode, pathOf } from '../schema/walk.ts';
 import type { Diagnosis, Remedy } from './diagnosis.ts';
 import type { Subject } from './subject.ts';
-import { nearestField } from './support/nearest-field.ts';
 import { snippetFor } from './support/remedies.ts';
 
 export const unknownField: Diagnosis = {

@@ -1,10 +1,10 @@
-import { cached } from '../cached.ts';
+import { SYNC_OPTIONS, syncOptionsOf } from '../argocd/sync-options.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { toYaml } from '../manifest/write.ts';
-import { SYNC_OPTIONS, syncOptionsOf } from '../rules/last-applied.ts';
 import { existsIn } from '../schema/model.ts';
 import { builtInKindNames, OLDEST_KUBERNETES } from '../schema/table.ts';
-import { nearestName } from '../suggest.ts';
+import { cached } from '../support/cached.ts';
+import { nearestName } from '../support/suggest.ts';
 import type { Diagnosis, Remedy } from './diagnosis.ts';
 import type { Application, Cluster, Subject } from './subject.ts';
 import { hasSyncOption } from './support/application.ts';

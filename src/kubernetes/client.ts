@@ -1,10 +1,10 @@
 import { request as httpsRequest } from 'node:https';
 import { join } from 'node:path';
-import { attempt } from '../attempt.ts';
-import { messageOf, UnflapError } from '../errors.ts';
-import { readText } from '../files.ts';
 import { stringAt } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
+import { attempt } from '../support/attempt.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
+import { readText } from '../support/files.ts';
 
 const DEFAULT_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TIMEOUT_SECONDS = 15;

@@ -1,8 +1,8 @@
-import { type Location, UnflapError } from '../errors.ts';
-import { limits } from '../limits.ts';
+import { type Location, UnflapError } from '../support/errors.ts';
+import { limits } from '../support/limits.ts';
+import { checkInputSize } from '../support/text.ts';
 import { tooDeep } from './load.ts';
 import type { AliasBudget } from './load-exactly.ts';
-import { checkInputSize } from './text.ts';
 import type { Value } from './value.ts';
 import { parseYaml } from './yaml.ts';
 

@@ -30,3 +30,7 @@ export function identify(object: KubeObject): ObjectId {
 export function formatId({ kind, namespace, name }: ObjectId): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
+
+export function annotation(object: KubeObject, key: string): string | undefined {
+  return stringAt(object, ['metadata', 'annotations', key]);
+}

@@ -1,5 +1,5 @@
-import { type ErrorCode, type Location, UnflapError } from '../errors.ts';
-import { limits, MEBIBYTE } from '../limits.ts';
+import { type ErrorCode, type Location, UnflapError } from '../support/errors.ts';
+import { limits, MEBIBYTE } from '../support/limits.ts';
 import { FLOAT_TAG, MERGE } from './dialect.ts';
 import { load, tooDeep } from './load.ts';
 import { afterJson, floatKey } from './scalars.ts';

@@ -1,6 +1,6 @@
 import { type LoadOptions, loadAll, type State, YAMLException } from 'js-yaml';
-import { type Location, UnflapError } from '../errors.ts';
-import { limits } from '../limits.ts';
+import { type Location, UnflapError } from '../support/errors.ts';
+import { limits } from '../support/limits.ts';
 import { dialect } from './dialect.ts';
 
 export type ParserState = State & { anchor: string | null; tag: string | null };

@@ -1,4 +1,4 @@
-import { type Location, UnflapError } from '../errors.ts';
+import { type Location, UnflapError } from '../support/errors.ts';
 import { type Document, readDocuments } from './documents.ts';
 import { isFields, type KubeObject, type Manifest, type Value } from './value.ts';
 

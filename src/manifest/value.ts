@@ -1,4 +1,4 @@
-import type { Location } from '../errors.ts';
+import type { Location } from '../support/errors.ts';
 
 /** A JSON value. An integer that a `number` cannot hold exactly is a `bigint`. */
 export type Value = Scalar | Value[] | Fields;

@@ -1,5 +1,5 @@
 import { dump, type Schema, Type } from 'js-yaml';
-import { cachedIn } from '../cached.ts';
+import { cachedIn } from '../support/cached.ts';
 import { dialect } from './dialect.ts';
 import { type Fields, isZero, type Scalar, type Value } from './value.ts';
 

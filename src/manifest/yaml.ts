@@ -1,5 +1,5 @@
-import type { Location } from '../errors.ts';
-import { limits } from '../limits.ts';
+import type { Location } from '../support/errors.ts';
+import { limits } from '../support/limits.ts';
 import { MERGE } from './dialect.ts';
 import { load, type ParserState } from './load.ts';
 import { type AliasBudget, loadExactly } from './load-exactly.ts';

@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { attempt } from '../attempt.ts';
 import type { Value } from '../manifest/value.ts';
+import { attempt } from '../support/attempt.ts';
 import { PEM, textOf } from './compare/text.ts';
 import type { Certificate } from './stores/record.ts';
 

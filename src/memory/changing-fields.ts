@@ -1,7 +1,7 @@
-import type { Location } from '../errors.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import type { Path } from '../manifest/path.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
+import type { Location } from '../support/errors.ts';
 import { findSpots, formatField } from './compare/spots.ts';
 import { settle } from './lookups/settle.ts';
 import { takeSample } from './sampling/sample.ts';

@@ -1,7 +1,7 @@
-import { groupBy } from '../group-by.ts';
 import { identify } from '../manifest/identity.ts';
 import type { Manifest, Value } from '../manifest/value.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
+import { groupBy } from '../support/group-by.ts';
 import { carryOver } from './carry-over.ts';
 import { generatedCertificates } from './certificates.ts';
 import { fieldFinder, findSpots, formatField, type Spot } from './compare/spots.ts';

@@ -1,5 +1,6 @@
+import { normalizeRepoUrl } from '../argocd/repo-url.ts';
+import type { AppContext } from '../argocd/variables.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
-import type { AppContext } from '../sources/source.ts';
 
 /** Whose values these are. */
 export interface Identity {
@@ -29,16 +30,6 @@ export function identityOf(app: App, { chartName, releaseName, namespace }: Rele
 
 export function ownerOf({ project, repoURL }: App): Owner {
   return { project, repo: normalizeRepoUrl(repoURL) };
-}
-
-/** Argo CD spells one repository in several ways. Credentials in the URL are no part of it. */
-export function normalizeRepoUrl(url: string): string {
-  return url
-    .trim()
-    .toLowerCase()
-    .replace(/^(?:ssh:\/\/|([^@/]+@[^:/]+):\/?)/, (_, host?: string) => (host ? `${host}/` : ''))
-    .replace(/^(https?:\/\/)[^/]*@/, '$1')
-    .replace(/(?:\.git)?\/?$/, '');
 }
 
 export function formatIdentity({ app, namespace, chart, release }: Identity): string {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { addCached, readCached } from '../sources/helm/cache.ts';
-import { digest } from './digest.ts';
+import { digest } from '../support/digest.ts';
+import { addCached, readCached } from '../support/disk-cache.ts';
 
 interface CachedOutput {
   /** The id of the snapshot that it was made from, unless the chart generates nothing. */

@@ -1,4 +1,4 @@
-import { UnflapError } from '../errors.ts';
+import { UnflapError } from '../support/errors.ts';
 import { formatIdentity, type Identity, type Owner, stateCommand } from './identity.ts';
 import type { Request } from './remember.ts';
 import type { Update } from './stores/ledger.ts';

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
+import type { AppContext } from '../argocd/variables.ts';
 import type { Manifest } from '../manifest/value.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
 import { findProgram } from '../sources/program.ts';
-import type { AppContext } from '../sources/source.ts';
-import { version } from '../version.ts';
-import { digest } from './digest.ts';
+import { digest } from '../support/digest.ts';
+import { version } from '../support/version.ts';
 import { type Identity, identityOf, type Owner, ownerOf } from './identity.ts';
 import { readCachedOutput, writeCachedOutput } from './output-cache.ts';
 import { serveRemembered } from './policy.ts';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { UnflapError } from '../errors.ts';
 import type { Manifest } from '../manifest/value.ts';
+import { UnflapError } from '../support/errors.ts';
 import { formatIdentity, type Identity, stateCommand } from './identity.ts';
 import { checkCertificates, serveRemembered, withServed } from './policy.ts';
 import type { Request } from './remember.ts';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { AppContext } from '../sources/source.ts';
+import type { AppContext } from '../argocd/variables.ts';
 import type { Store } from './stores/store.ts';
 
 export interface Memory {

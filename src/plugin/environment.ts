@@ -1,8 +1,9 @@
 import { basename, dirname, join, sep } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { type Repository, realPath } from '../sources/repository.ts';
+import type { PluginSettings } from '../argocd/parameters.ts';
+import type { Repository } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
-import type { PluginSettings } from './parameters.ts';
+import { UnflapError } from '../support/errors.ts';
+import { realPath } from '../support/paths.ts';
 
 interface PluginRequest {
   readonly source: Source;
@@ -36,7 +37,7 @@ async function settingsOf(json: string | undefined): Promise<PluginSettings> {
   } catch {
     throw new UnflapError('parameter', 'ARGOCD_APP_PARAMETERS is not JSON');
   }
-  return (await import('./parameters.ts')).readParameters(list);
+  return (await import('../argocd/parameters.ts')).readParameters(list);
 }
 
 /**

@@ -1,7 +1,7 @@
-import { attempt } from '../attempt.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { EACH, type PathPattern, select } from '../manifest/path.ts';
 import { isZero, type Value } from '../manifest/value.ts';
+import { attempt } from '../support/attempt.ts';
 import type { Rule } from './rule.ts';
 
 const WEBHOOK_BUNDLES: PathPattern[] = [['webhooks', EACH, 'clientConfig', 'caBundle']];

@@ -1,7 +1,8 @@
+import { SYNC_OPTIONS, syncOptionsOf } from '../argocd/sync-options.ts';
 import { valueAt } from '../manifest/path.ts';
 import { isFields } from '../manifest/value.ts';
 import { isCrd } from '../schema/crd.ts';
-import { isTooLargeForLastApplied, SYNC_OPTIONS, syncOptionsOf } from './last-applied.ts';
+import { isTooLargeForLastApplied } from './last-applied.ts';
 import type { Rule } from './rule.ts';
 
 export const largeObjects: Rule = {

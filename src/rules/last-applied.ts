@@ -1,9 +1,8 @@
-import { stringAt, valueAt } from '../manifest/path.ts';
+import { valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 /** The API server's limit on the keys and values of one object's annotations. */
 const ANNOTATION_BYTES = 256 * 1024;
@@ -34,12 +33,4 @@ function leastBytes(value: Value | undefined): number {
     if (bytes > ANNOTATION_BYTES) break;
   }
   return bytes;
-}
-
-export function syncOptionsOf(object: KubeObject): string[] {
-  const options = stringAt(object, ['metadata', 'annotations', SYNC_OPTIONS]) ?? '';
-  return options
-    .split(',')
-    .map((option) => option.trim())
-    .filter(Boolean);
 }

@@ -1,6 +1,7 @@
 import { childAt, listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
-import { ALL_RELEASES, defineSchema, type KindSchema, OPAQUE, once, type Schema } from './model.ts';
+import { once } from '../support/cached.ts';
+import { ALL_RELEASES, defineSchema, type KindSchema, OPAQUE, type Schema } from './model.ts';
 
 export function isCrd({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'CustomResourceDefinition' && apiVersion === 'apiextensions.k8s.io/v1';

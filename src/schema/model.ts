@@ -93,7 +93,6 @@ export function defineSchema(facts: Partial<Schema>): Schema {
 /** Content that the server stores as it is. */
 export const OPAQUE: Schema = defineSchema({ nullable: true });
 
-export function once<T>(compute: () => T): () => T {
-  let value: T | undefined;
-  return () => (value ??= compute());
+export function childSchema(schema: Schema | undefined, key: string | number): Schema | undefined {
+  return schema?.fields().get(String(key)) ?? schema?.items;
 }

@@ -1,7 +1,7 @@
-import { cachedIn } from '../cached.ts';
-import { groupBy } from '../group-by.ts';
+import { cachedIn, once } from '../support/cached.ts';
+import { groupBy } from '../support/group-by.ts';
 import table from './data/kubernetes.json' with { type: 'json' };
-import { defineSchema, existsIn, type KindSchema, once, type Releases, type Schema, type SchemaType } from './model.ts';
+import { defineSchema, existsIn, type KindSchema, type Releases, type Schema, type SchemaType } from './model.ts';
 
 // The table has one row of text per Go struct, decoded when a manifest first reaches that struct.
 // A row's entries read `name:*TYPE?,flag,flag=value`, where `*` marks a pointer and `?` a field that is

@@ -1,4 +1,4 @@
-import { UnflapError } from '../errors.ts';
+import { UnflapError } from '../support/errors.ts';
 import { NEWEST_KUBERNETES, OLDEST_KUBERNETES } from './table.ts';
 
 export const DEFAULT_KUBE_VERSION: string = `1.${NEWEST_KUBERNETES}.0`;

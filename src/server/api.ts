@@ -1,8 +1,8 @@
 import { type Request, type Response, Router } from 'express';
 import { diff } from '../diff/diff.ts';
-import { UnflapError } from '../errors.ts';
-import { check } from '../report/check.ts';
-import { explain } from '../report/explain.ts';
+import { explain } from '../explain/explain.ts';
+import { check } from '../findings/check.ts';
+import { UnflapError } from '../support/errors.ts';
 import type { ServeFlags } from './flags.ts';
 import { type Job, runJob, sourceJob, uploadedJob } from './job.ts';
 import { applyQuery, switchOptions, uploadOptions } from './query.ts';

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { limits, MEBIBYTE } from '../limits.ts';
+import { limits, MEBIBYTE } from '../support/limits.ts';
 import { HttpError } from './problem.ts';
 
 /** Express's own readers take in all of an oversized body before they refuse it. This one refuses at once. */

@@ -1,9 +1,9 @@
 import type { Flags, FlagValues } from '../cli/command.ts';
 import { inputFlags } from '../cli/input.ts';
 import { settingsFlags } from '../cli/settings.ts';
-import { readText } from '../files.ts';
 import { readManifests } from '../manifest/read.ts';
 import type { Manifest } from '../manifest/value.ts';
+import { readText } from '../support/files.ts';
 
 export const DEFAULT_PORT = 8637;
 

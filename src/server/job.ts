@@ -1,8 +1,8 @@
 import { targetOf } from '../cli/input.ts';
-import { fieldLocator } from '../cli/locate.ts';
 import { loadSettings, type Settings } from '../config/settings.ts';
-import { UnflapError } from '../errors.ts';
-import type { Normalized } from '../normalize.ts';
+import { fieldLocator } from '../pipeline/locate.ts';
+import type { Normalized } from '../rules/normalize.ts';
+import { UnflapError } from '../support/errors.ts';
 import type { ServeFlags } from './flags.ts';
 import { HttpError } from './problem.ts';
 import type { KnownInput, WatchedSource } from './source.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { UnflapError } from '../errors.ts';
+import { UnflapError } from '../support/errors.ts';
 
 /** How long requests under way may take to finish. Kubernetes kills a pod 30 seconds after SIGTERM. */
 const GRACE_MILLISECONDS = 10_000;

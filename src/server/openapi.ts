@@ -1,6 +1,6 @@
 import type { Flags } from '../cli/command.ts';
-import { limits, MEBIBYTE } from '../limits.ts';
-import { version } from '../version.ts';
+import { limits, MEBIBYTE } from '../support/limits.ts';
+import { version } from '../support/version.ts';
 import { listOf, record, ref, schemas, text } from './openapi-schemas.ts';
 import { switchOptions, uploadOptions } from './query.ts';
 

@@ -1,14 +1,15 @@
+import type { Cause } from '../argocd/causes.ts';
 import { diff } from '../diff/diff.ts';
 import type { Difference, ObjectDiff } from '../diff/report.ts';
-import { formatLocation } from '../errors.ts';
-import { groupBy } from '../group-by.ts';
+import { explain } from '../explain/explain.ts';
+import { check, type Finding } from '../findings/check.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
+import { maskObject } from '../manifest/mask.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson, toYaml } from '../manifest/write.ts';
-import { check, type Finding } from '../report/check.ts';
-import { type Cause, explain } from '../report/explain.ts';
-import { maskObject } from '../report/mask.ts';
 import type { Change } from '../rules/draft.ts';
+import { formatLocation } from '../support/errors.ts';
+import { groupBy } from '../support/group-by.ts';
 import { type Job, type Result, runJob } from './job.ts';
 import { describeRules, type RuleState } from './rules.ts';
 

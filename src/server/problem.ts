@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler } from 'express';
-import { type ErrorCode, type Location, UnflapError } from '../errors.ts';
+import { type ErrorCode, type Location, UnflapError } from '../support/errors.ts';
 
 /** RFC 9457 problem details. */
 export interface Problem extends Partial<Location> {

@@ -1,8 +1,8 @@
 import { inputFlags } from '../cli/input.ts';
 import { settingsFlags } from '../cli/settings.ts';
 import { splitNames } from '../config/switches.ts';
-import { UnflapError } from '../errors.ts';
-import { unknownName } from '../suggest.ts';
+import { UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
 import type { ServeFlags } from './flags.ts';
 
 /** The flags that a request may set. None of them names a path or reaches a renderer. */

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { applicationOf } from '../cli/application.ts';
 import { type Input, loadInputs } from '../cli/input.ts';
 import { settingsFor } from '../cli/settings.ts';
-import { messageOf } from '../errors.ts';
-import { STANDARD_INPUT } from '../files.ts';
 import type { Application } from '../findings/subject.ts';
+import { messageOf } from '../support/errors.ts';
+import { STANDARD_INPUT } from '../support/files.ts';
 import type { ServeFlags } from './flags.ts';
 import { createWatcher } from './watch.ts';
 

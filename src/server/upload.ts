@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { requireCrds } from '../config/compact.ts';
-import { UnflapError } from '../errors.ts';
 import { type Document, readDocuments } from '../manifest/documents.ts';
 import { readManifests, toManifests } from '../manifest/read.ts';
-import { decodeText } from '../manifest/text.ts';
 import { isFields, type KubeObject, type Manifest, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
-import { unknownName } from '../suggest.ts';
+import { UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
+import { decodeText } from '../support/text.ts';
 import { readBody } from './body.ts';
 
 /** What a request brings in place of the files that the command line names. */

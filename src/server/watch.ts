@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
-import { attempt } from '../attempt.ts';
-import { realPath } from '../sources/repository.ts';
+import { attempt } from '../support/attempt.ts';
+import { realPath } from '../support/paths.ts';
 
 /** What Git, npm and editors write by themselves, and logs, which may be the server's own. */
 const NOISE = /^(?:\.git|node_modules|\.idea|\.DS_Store|\.#.*|\..*\.sw.|.*~|.*\.log|nohup\.out)$/;

@@ -1,4 +1,4 @@
-import { UnflapError } from '../errors.ts';
+import { UnflapError } from '../support/errors.ts';
 import type { Source } from './source.ts';
 
 /** What a chart is told about the destination cluster. */

@@ -1,14 +1,15 @@
 import { join, relative } from 'node:path';
-import { attempt } from '../attempt.ts';
-import { UnflapError } from '../errors.ts';
 import { type Document, readDocuments } from '../manifest/documents.ts';
 import { stringAt } from '../manifest/path.ts';
 import { toManifests } from '../manifest/read.ts';
-import { checkInputSize, decodeText } from '../manifest/text.ts';
 import { isFields, type Manifest } from '../manifest/value.ts';
-import { listFolder, readBytes, statOf } from './files.ts';
-import { compileGlob } from './glob.ts';
-import { confine, shownPath } from './repository.ts';
+import { attempt } from '../support/attempt.ts';
+import { UnflapError } from '../support/errors.ts';
+import { listFolder, readBytes, statOf } from '../support/files.ts';
+import { compileGlob } from '../support/glob.ts';
+import { shownPath } from '../support/paths.ts';
+import { checkInputSize, decodeText } from '../support/text.ts';
+import { confine } from './repository.ts';
 import type { Source } from './source.ts';
 import { withWorkspace } from './workspace.ts';
 

@@ -1,8 +1,9 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
-import { messageOf, UnflapError } from '../errors.ts';
-import { checkInputSize } from '../manifest/text.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
+import { checkInputSize } from '../support/text.ts';
+import { shownUrl } from '../support/url.ts';
 import { environmentMatching } from './program.ts';
-import { type Remotes, shownUrl } from './remotes.ts';
+import type { Remotes } from './remotes.ts';
 
 const MOST_REDIRECTS = 10;
 

@@ -1,11 +1,8 @@
 import { join, relative } from 'node:path';
-import { listFolder, statOf } from './files.ts';
-import { compileGlob } from './glob.ts';
-import { confine, isInside, outside, type Repository } from './repository.ts';
-
-export function isGlob(path: string): boolean {
-  return /[*?[]/.test(path);
-}
+import { listFolder, statOf } from '../support/files.ts';
+import { compileGlob } from '../support/glob.ts';
+import { isInside } from '../support/paths.ts';
+import { confine, outside, type Repository } from './repository.ts';
 
 /** What an absolute pattern matches, in the order of Go's doublestar: a folder's files before its subfolders'. */
 export function matchGlob(repository: Repository, pattern: string, what: string): string[] {

@@ -1,8 +1,8 @@
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { readText } from '../files.ts';
-import { statOf } from './files.ts';
-import { confine, type Repository, realPath, shownPath } from './repository.ts';
+import { UnflapError } from '../support/errors.ts';
+import { readText, statOf } from '../support/files.ts';
+import { realPath, shownPath } from '../support/paths.ts';
+import { confine, type Repository } from './repository.ts';
 
 /** Jsonnet text, the folder that its imports start from, and what errors call it. */
 export interface Code {

@@ -1,12 +1,14 @@
 import { dirname } from 'node:path';
-import { readText } from '../files.ts';
+import { substitute } from '../argocd/variables.ts';
 import { readDocuments } from '../manifest/documents.ts';
 import { valueAt } from '../manifest/path.ts';
 import { toManifests } from '../manifest/read.ts';
 import type { Manifest } from '../manifest/value.ts';
+import { readText } from '../support/files.ts';
+import { shownPath } from '../support/paths.ts';
 import { type Code, checkImports } from './jsonnet-imports.ts';
-import { resolveInRepository, shownPath } from './repository.ts';
-import { type Source, substitute } from './source.ts';
+import { resolveInRepository } from './repository.ts';
+import type { Source } from './source.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The object, or the list of objects, that one Jsonnet file yields. */

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UnflapError } from '../errors.ts';
 import type { Manifest } from '../manifest/value.ts';
-import { listFolder } from './files.ts';
-import { shownPath } from './repository.ts';
+import { UnflapError } from '../support/errors.ts';
+import { listFolder } from '../support/files.ts';
+import { shownPath } from '../support/paths.ts';
 import type { Source } from './source.ts';
 
 type SourceKind = 'helm' | 'kustomize' | 'directory';

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { attempt } from '../attempt.ts';
-import { messageOf, UnflapError } from '../errors.ts';
-import { checkInputSize, decodeText } from '../manifest/text.ts';
+import { attempt } from '../support/attempt.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
+import { checkInputSize, decodeText } from '../support/text.ts';
 
 interface ProcessOptions {
   readonly cwd: string;

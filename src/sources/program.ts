@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { UnflapError } from '../errors.ts';
+import { UnflapError } from '../support/errors.ts';
 
 /** A relative entry of PATH would find a program in the repository, so it is passed over. */
 export function searchPath(): string[] {

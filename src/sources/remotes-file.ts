@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { readText } from '../files.ts';
+import { block, validate } from '../manifest/validate.ts';
 import { parseYaml } from '../manifest/yaml.ts';
-import { block, validate } from './validate.ts';
+import { readText } from '../support/files.ts';
 
 const text = v.optional(v.string());
 const flag = v.optional(v.boolean());

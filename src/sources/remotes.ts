@@ -1,5 +1,6 @@
-import { UnflapError } from '../errors.ts';
-import { compileGlob } from './glob.ts';
+import { UnflapError } from '../support/errors.ts';
+import { compileGlob } from '../support/glob.ts';
+import { shownUrl } from '../support/url.ts';
 import type { Credential, RemotesFile } from './remotes-file.ts';
 
 /** The administrator's word on URLs, as it applies to one project. */
@@ -32,15 +33,6 @@ export async function loadRemotes(project: string): Promise<Remotes> {
     credentialFor: (url) => ours.find((entry) => isUnder(entry.url, url)),
     urlOf: (name) => ours.find((entry) => entry.name === name)?.url,
   };
-}
-
-export function hasScheme(text: string): boolean {
-  return /^[a-z][a-z\d+.-]*:/i.test(text);
-}
-
-/** Without a password, and without a query, which may hold a token. */
-export function shownUrl(url: string): string {
-  return url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
 }
 
 /** A prefix ends where a host or a folder does, and a URL that a server could read as climbing out matches none. */

@@ -1,7 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { ioError } from '../files.ts';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import { UnflapError } from '../support/errors.ts';
+import { isInside, realPath } from '../support/paths.ts';
 import type { Source } from './source.ts';
 
 /** The files that a source may read. */
@@ -12,25 +11,6 @@ export interface Repository {
   readonly part?: string;
   /** Collects the paths that renders asked for, for one who watches them. */
   readonly reached?: Set<string>;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-export function isMissing(error: unknown): boolean {
-  return ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(String((error as NodeJS.ErrnoException).code));
-}
-
-/** Resolves symbolic links as the system does. What does not exist is appended to what does. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    const parent = dirname(path);
-    if (!isMissing(error) || parent === path) throw ioError(error, shownPath(path));
-    return join(realPath(parent), path.slice(parent.length));
-  }
 }
 
 /** The real path of a file in the repository. `what` names it in the refusal. */
@@ -63,16 +43,4 @@ export function resolveInRepository(
   what: string,
 ): string {
   return confine(source.repository, locate(source, path), `${what} ${JSON.stringify(path)}`);
-}
-
-/** The root of the Git checkout that holds this folder, if there is one. */
-export function findCheckout(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : findCheckout(dirname(folder));
-}
-
-/** A path for messages and origins. In the sidecar the working directory is the Application's. */
-export function shownPath(path: string): string {
-  const shown = relative('.', path) || '.';
-  return shown.length < path.length ? shown : path;
 }

@@ -1,17 +1,6 @@
-import type { SourceOptions } from './options.ts';
+import type { SourceOptions } from '../argocd/source-options.ts';
+import type { AppContext } from '../argocd/variables.ts';
 import type { Repository } from './repository.ts';
-
-/** What Argo CD says about the Application in `ARGOCD_APP_*`. What is not known is empty. */
-export interface AppContext {
-  /** `<namespace>_<name>` for an Application outside Argo CD's namespace. */
-  readonly name: string;
-  readonly namespace: string;
-  readonly project: string;
-  readonly revision: string;
-  readonly repoURL: string;
-  readonly path: string;
-  readonly targetRevision: string;
-}
 
 /** A chart, a kustomization or a directory of manifests, with all that its render depends on. */
 export interface Source {
@@ -22,30 +11,4 @@ export interface Source {
   readonly app: AppContext;
   readonly kubeVersion: string | undefined;
   readonly apiVersions: readonly string[];
-}
-
-/** Starts the path of a value file that lies inside a pulled chart. */
-export const IN_CHART = '$chart/';
-
-export function appVariables(app: AppContext): Record<string, string> {
-  return {
-    ARGOCD_APP_NAME: app.name,
-    ARGOCD_APP_NAMESPACE: app.namespace,
-    ARGOCD_APP_PROJECT_NAME: app.project,
-    ARGOCD_APP_REVISION: app.revision,
-    ARGOCD_APP_REVISION_SHORT: app.revision.slice(0, 7),
-    ARGOCD_APP_REVISION_SHORT_8: app.revision.slice(0, 8),
-    ARGOCD_APP_SOURCE_REPO_URL: app.repoURL,
-    ARGOCD_APP_SOURCE_PATH: app.path,
-    ARGOCD_APP_SOURCE_TARGET_REVISION: app.targetRevision,
-  };
-}
-
-/** Expands `$X`, `${X}` and `$$` by the rules of Go's `os.Expand`: any other variable is empty. */
-export function substitute(text: string, app: AppContext): string {
-  const variables = new Map([...Object.entries(appVariables(app)), ['$', '$']]);
-  return text.replace(
-    /\$(?:\{([^}]*)\}|\{|([*#$@!?\d-]|\w+))/g,
-    (_, braced?: string, bare?: string) => variables.get(braced ?? bare ?? '') ?? '',
-  );
 }

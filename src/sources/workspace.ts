@@ -1,10 +1,9 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { UnflapError } from '../errors.ts';
-import { ioError } from '../files.ts';
+import { ioError, UnflapError } from '../support/errors.ts';
+import { realPath } from '../support/paths.ts';
 import { findProgram, searchPath } from './program.ts';
-import { realPath } from './repository.ts';
 
 export interface RunOptions {
   readonly cwd?: string;

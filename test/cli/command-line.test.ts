@@ -4,7 +4,7 @@ import { closeSync, existsSync, openSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commands } from '../../src/cli/commands.ts';
-import { version } from '../../src/version.ts';
+import { version } from '../../src/support/version.ts';
 import { describeWith, pathWith } from '../support/needs.ts';
 import { cliPath, folderWith, outputOf, projectRoot, unflap } from '../support/run.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { formatPath } from '../../src/manifest/path.ts';
-import type { NormalizeOptions } from '../../src/normalize.ts';
+import type { NormalizeOptions } from '../../src/rules/normalize.ts';
 import { normalizeObjects, objectsIn } from '../support/cases.ts';
 import { deployment, widget, widgetCrd } from './support.ts';
 

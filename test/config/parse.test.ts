@@ -4,8 +4,8 @@ import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../src/config/parse.ts';
-import { UnflapError } from '../../src/errors.ts';
 import { parseYaml } from '../../src/manifest/yaml.ts';
+import { UnflapError } from '../../src/support/errors.ts';
 import { folderWith, outputOf, projectRoot, run } from '../support/run.ts';
 import { deployment, normalizeWith, widget } from './support.ts';
 

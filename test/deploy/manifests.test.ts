@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { readApplications } from '../../src/application/read.ts';
+import { readApplications } from '../../src/sources/application.ts';
 import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts';
 import { describeWith, toolPath } from '../support/needs.ts';
 import { folderWith, outputOf, projectRoot, run } from '../support/run.ts';

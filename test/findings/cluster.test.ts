@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import type { FindingName } from '../../src/findings/names.ts';
+import type { FindingName } from '../../src/config/finding-names.ts';
 import { toJson } from '../../src/manifest/write.ts';
 import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts';
 import { describeWith } from '../support/needs.ts';

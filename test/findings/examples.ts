@@ -1,4 +1,4 @@
-import type { FindingName } from '../../src/findings/names.ts';
+import type { FindingName } from '../../src/config/finding-names.ts';
 import type { Application } from '../../src/findings/subject.ts';
 import {
   annotated,

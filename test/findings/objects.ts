@@ -1,7 +1,7 @@
-import type { FindingName } from '../../src/findings/names.ts';
+import type { FindingName } from '../../src/config/finding-names.ts';
+import { check } from '../../src/findings/check.ts';
 import type { Application } from '../../src/findings/subject.ts';
-import { type NormalizeOptions, normalize } from '../../src/normalize.ts';
-import { check } from '../../src/report/check.ts';
+import { type NormalizeOptions, normalize } from '../../src/rules/normalize.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: tests build objects of every shape, wrong ones too
 export type Loose = Record<string, any>;

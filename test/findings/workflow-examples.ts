@@ -1,4 +1,4 @@
-import type { findingGroups } from '../../src/findings/names.ts';
+import type { findingGroups } from '../../src/config/finding-names.ts';
 import type { Examples } from './examples.ts';
 import { application, type Context, deployment, type Loose, object } from './objects.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { UnflapError } from '../../src/errors.ts';
 import { readManifests } from '../../src/manifest/read.ts';
-import { decodeText } from '../../src/manifest/text.ts';
 import { writeObjects } from '../../src/manifest/write.ts';
+import { UnflapError } from '../../src/support/errors.ts';
+import { decodeText } from '../../src/support/text.ts';
 import { anyValue, sample } from '../support/arbitrary.ts';
 import { objectsIn } from '../support/cases.ts';
 

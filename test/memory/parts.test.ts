@@ -1,14 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { UnflapError } from '../../src/errors.ts';
+import { normalizeRepoUrl } from '../../src/argocd/repo-url.ts';
 import { carry } from '../../src/memory/compare/carry.ts';
 import { linesOf, toBase64, tokensOf } from '../../src/memory/compare/text.ts';
-import { normalizeRepoUrl } from '../../src/memory/identity.ts';
 import { withEndpoint } from '../../src/memory/lookups/endpoint.ts';
 import { DAY_MS, withServed } from '../../src/memory/policy.ts';
 import { atAnotherTime, hazardsOf } from '../../src/memory/sampling/hazards.ts';
 import { parseRecord, type StateRecord, seal } from '../../src/memory/stores/record.ts';
+import { UnflapError } from '../../src/support/errors.ts';
 
 const SEEDED = { seed: 4, numRuns: 500 };
 const identity = { app: 'a', namespace: 'n', chart: 'c', release: 'r' };

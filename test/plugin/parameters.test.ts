@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { UnflapError } from '../../src/errors.ts';
-import { parameterTypes, readParameters } from '../../src/plugin/parameters.ts';
+import { parameterTypes, readParameters } from '../../src/argocd/parameters.ts';
+import { UnflapError } from '../../src/support/errors.ts';
 import { projectRoot } from '../support/run.ts';
 
 test('plugin.yaml announces every parameter with its type, a title and help, and neither discovery nor a version', () => {

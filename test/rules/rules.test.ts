@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { SYNC_OPTIONS } from '../../src/argocd/sync-options.ts';
 import { formatPath, valueAt } from '../../src/manifest/path.ts';
 import type { Fields, KubeObject } from '../../src/manifest/value.ts';
-import type { NormalizeOptions } from '../../src/normalize.ts';
 import { listRules } from '../../src/rules/index.ts';
-import { SYNC_OPTIONS } from '../../src/rules/last-applied.ts';
+import type { NormalizeOptions } from '../../src/rules/normalize.ts';
 import { cases, normalizeObjects, objectsIn, settle } from '../support/cases.ts';
 
 const changesIn = (objects: KubeObject[], options?: NormalizeOptions) =>

@@ -3,8 +3,8 @@ import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders 
 import { json, text } from 'node:stream/consumers';
 import supertest from 'supertest';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { limits, MEBIBYTE } from '../../src/limits.ts';
 import { type AppOptions, createApp } from '../../src/server/app.ts';
+import { limits, MEBIBYTE } from '../../src/support/limits.ts';
 import { folderWith, unflap } from '../support/run.ts';
 import { documented, operationAt, violations } from './contract.ts';
 import { backup, secret, serve } from './support.ts';

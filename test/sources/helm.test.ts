@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import type { Parameter } from '../../src/plugin/parameters.ts';
+import type { Parameter } from '../../src/argocd/parameters.ts';
 import { describeWith, pathWith, toolPath } from '../support/needs.ts';
 import {
   blockParameter,

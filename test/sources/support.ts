@@ -5,9 +5,9 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { afterEach, onTestFinished, vi } from 'vitest';
+import type { Parameter } from '../../src/argocd/parameters.ts';
 import { readManifests } from '../../src/manifest/read.ts';
 import { readRequest } from '../../src/plugin/environment.ts';
-import type { Parameter } from '../../src/plugin/parameters.ts';
 import { renderSource } from '../../src/sources/render.ts';
 import { folderWith, outputOf, run } from '../support/run.ts';
 

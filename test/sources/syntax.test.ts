@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UnflapError } from '../../src/errors.ts';
-import { compileGlob } from '../../src/sources/glob.ts';
 import { readChartFolder } from '../../src/sources/helm/chart-files.ts';
 import { findImports } from '../../src/sources/jsonnet-imports.ts';
 import { loadRemotes } from '../../src/sources/remotes.ts';
+import { UnflapError } from '../../src/support/errors.ts';
+import { compileGlob } from '../../src/support/glob.ts';
 import { folderWith } from '../support/run.ts';
 import { useRemotes } from './support.ts';
 

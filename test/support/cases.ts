@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readManifests } from '../../src/manifest/read.ts';
 import type { KubeObject } from '../../src/manifest/value.ts';
-import { type NormalizeOptions, normalize } from '../../src/normalize.ts';
+import { type NormalizeOptions, normalize } from '../../src/rules/normalize.ts';
 
 export const objectsIn = (text: string) => readManifests(text).map(({ object }) => object);
 

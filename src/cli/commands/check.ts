@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import { type CheckReport, check } from '../../findings/check.ts';
 import type { Application } from '../../findings/subject.ts';
 import { toJson } from '../../manifest/write.ts';
-import { type CheckReport, check } from '../../report/check.ts';
 import { applicationOf } from '../application.ts';
 import { type Command, choose, defineCommand, type Flags, type FlagValues } from '../command.ts';
 import { findingsAsAnnotations, findingsAsText } from '../findings.ts';
@@ -43,7 +43,7 @@ async function load(flags: FlagValues<typeof checkFlags>, paths: string[]): Prom
 }
 
 async function loadChanged(flags: FlagValues<typeof checkFlags>, files: string[]): Promise<Application[]> {
-  const { affectedBy } = await import('../changed-files.ts');
+  const { affectedBy } = await import('../../pipeline/changed-files.ts');
   const applications: Application[] = [];
   for (const path of affectedBy(files)) {
     for (const input of await loadInputs({ ...flags, 'allow-empty': true }, [path])) {

@@ -1,9 +1,9 @@
 import { type Desired, diff } from '../../diff/diff.ts';
-import { UnflapError } from '../../errors.ts';
-import { readStandardInput, readText, STANDARD_INPUT } from '../../files.ts';
 import { readManifests } from '../../manifest/read.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { readStandardInput, readText, STANDARD_INPUT } from '../../support/files.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { formatDiff } from '../diff-text.ts';
 import { inputFlags, loadInputs } from '../input.ts';

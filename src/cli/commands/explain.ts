@@ -1,6 +1,6 @@
-import { count } from '../../count.ts';
+import { type ExplainedChange, type ExplainedObject, type ExplainReport, explain } from '../../explain/explain.ts';
 import { toJson } from '../../manifest/write.ts';
-import { type ExplainedChange, type ExplainedObject, type ExplainReport, explain } from '../../report/explain.ts';
+import { count } from '../../support/count.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { inputFlags, loadInputs } from '../input.ts';
 import { type Cell, heading, line, showValue, table, wrap } from '../report.ts';

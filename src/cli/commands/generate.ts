@@ -1,10 +1,10 @@
-import { UnflapError } from '../../errors.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import { writeObjects } from '../../manifest/write.ts';
 import { mayRemember, sidecarMemory } from '../../memory/settings.ts';
 import { readRequest } from '../../plugin/environment.ts';
 import { kindOf } from '../../sources/kind.ts';
 import { renderSource } from '../../sources/render.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { settingsFor } from '../settings.ts';
 

@@ -1,13 +1,13 @@
 import { dirname, resolve } from 'node:path';
-import { findObjects, isMovable } from '../../application/migrate/find.ts';
-import { rewriteFile } from '../../application/migrate/rewrite.ts';
-import { UnflapError } from '../../errors.ts';
 import { formatId, identify } from '../../manifest/identity.ts';
-import { statOf } from '../../sources/files.ts';
-import { findCheckout, realPath } from '../../sources/repository.ts';
+import { encode, openFile, saveFiles, type TextFile } from '../../migrate/files.ts';
+import { findObjects, isMovable } from '../../migrate/find.ts';
+import { rewriteFile } from '../../migrate/rewrite.ts';
+import { adviceOn } from '../../pipeline/migration-advice.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { statOf } from '../../support/files.ts';
+import { findCheckout, realPath } from '../../support/paths.ts';
 import { type Command, defineCommand } from '../command.ts';
-import { adviceOn } from '../migrate/advice.ts';
-import { encode, openFile, saveFiles, type TextFile } from '../migrate/files.ts';
 import { printable } from '../report.ts';
 
 export const command: Command = defineCommand({

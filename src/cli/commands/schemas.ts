@@ -1,7 +1,7 @@
 import { requireCrds, writeCrds } from '../../config/compact.ts';
 import { crdsAt } from '../../config/crd-files.ts';
-import { readStandardInput, STANDARD_INPUT } from '../../files.ts';
 import type { KubeObject } from '../../manifest/value.ts';
+import { readStandardInput, STANDARD_INPUT } from '../../support/files.ts';
 import { type Command, defineCommand } from '../command.ts';
 
 export const command: Command = defineCommand({

@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
-import { UnflapError } from '../../errors.ts';
 import { createApp } from '../../server/app.ts';
 import { DEFAULT_PORT, readLive, type ServeFlags, serveFlags } from '../../server/flags.ts';
 import { isLoopback } from '../../server/guards.ts';
 import { listen } from '../../server/listen.ts';
 import { watchSource } from '../../server/source.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { print } from '../output.ts';
 import { settingsFor } from '../settings.ts';

@@ -1,5 +1,5 @@
-import { UnflapError } from '../../errors.ts';
 import { localMemory, sidecarMemory } from '../../memory/settings.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { type Command, choose, defineCommand } from '../command.ts';
 import { forgetAction, importAction, moveAction } from '../state/change.ts';
 import { stateFlags } from '../state/flags.ts';

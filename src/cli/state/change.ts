@@ -1,14 +1,15 @@
-import { count } from '../../count.ts';
-import { UnflapError } from '../../errors.ts';
-import { readStandardInput, readText, STANDARD_INPUT } from '../../files.ts';
-import { groupBy } from '../../group-by.ts';
+import { normalizeRepoUrl } from '../../argocd/repo-url.ts';
 import { readManifests } from '../../manifest/read.ts';
 import { findIdentity } from '../../memory/admin/find.ts';
 import { forget, forgetCertificates } from '../../memory/admin/forget.ts';
 import { importValues } from '../../memory/admin/import.ts';
 import { move } from '../../memory/admin/move.ts';
-import { formatIdentity, normalizeRepoUrl, stateCommand } from '../../memory/identity.ts';
+import { formatIdentity, stateCommand } from '../../memory/identity.ts';
 import { Ledger } from '../../memory/stores/ledger.ts';
+import { count } from '../../support/count.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { readStandardInput, readText, STANDARD_INPUT } from '../../support/files.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { line } from '../report.ts';
 import type { Action } from './flags.ts';
 

@@ -1,7 +1,7 @@
-import { UnflapError } from '../../errors.ts';
 import { toJson } from '../../manifest/write.ts';
 import { findRecords } from '../../memory/admin/find.ts';
 import { type Summary, summarize } from '../../memory/admin/summary.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { choose } from '../command.ts';
 import { type Cell, line, table } from '../report.ts';
 import type { Action } from './flags.ts';

@@ -1,9 +1,9 @@
 import coerce from 'semver/functions/coerce.js';
-import { cached } from '../../cached.ts';
-import { UnflapError } from '../../errors.ts';
 import { EACH, listAt, type Match, type Path, select, stringAt, valueAt } from '../../manifest/path.ts';
 import { isFields, type Value } from '../../manifest/value.ts';
 import { parseYaml } from '../../manifest/yaml.ts';
+import { cached } from '../../support/cached.ts';
+import { UnflapError } from '../../support/errors.ts';
 import type { Cluster, Subject } from '../subject.ts';
 
 /** A workflow controller, set up as its cmd/workflow-controller/main.go and config/controller.go would. */

@@ -1,8 +1,8 @@
-import { UnflapError } from '../../errors.ts';
 import { readDocuments } from '../../manifest/documents.ts';
 import { listAt, type Match, type Path, stringAt, valueAt } from '../../manifest/path.ts';
 import { isFields, type Value } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
+import { UnflapError } from '../../support/errors.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 
 const KINDS = /^(?:Workflow|WorkflowTemplate|ClusterWorkflowTemplate|CronWorkflow|Sensor)\.argoproj\.io$/;

@@ -1,5 +1,5 @@
-import { cached } from '../../cached.ts';
 import { toYaml } from '../../manifest/write.ts';
+import { cached } from '../../support/cached.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 import { mention } from '../support/remedies.ts';
 import { type Controller, controllerOf, controllersIn, isUnresolved, textOf } from './controller.ts';

@@ -1,9 +1,9 @@
-import { jsonPointer } from '../../diff/address.ts';
-import { isHook } from '../../diff/tracking.ts';
+import { isHook } from '../../argocd/hooks.ts';
+import { jsonPointer } from '../../argocd/ignore-differences.ts';
+import { syncOptionsOf } from '../../argocd/sync-options.ts';
 import { groupOf } from '../../manifest/identity.ts';
 import { listAt, type Path, stringAt } from '../../manifest/path.ts';
 import type { Value } from '../../manifest/value.ts';
-import { syncOptionsOf } from '../../rules/last-applied.ts';
 import type { Subject } from '../subject.ts';
 
 // What an Application's own settings already take care of.

@@ -1,11 +1,11 @@
-import { addressOf } from '../../diff/address.ts';
-import { ignoreDifferences } from '../../diff/remedies.ts';
-import { formatLocation } from '../../errors.ts';
+import { ignoreDifferencesYaml } from '../../argocd/ignore-differences.ts';
 import { formatId, identify } from '../../manifest/identity.ts';
+import { maskAt } from '../../manifest/mask.ts';
 import type { Path } from '../../manifest/path.ts';
 import type { Fields, Value } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
-import { maskAt } from '../../report/mask.ts';
+import { addressOf } from '../../schema/address.ts';
+import { formatLocation } from '../../support/errors.ts';
 import type { Subject } from '../subject.ts';
 
 /** YAML under a comment that says where it goes. */
@@ -15,7 +15,7 @@ export function snippetFor(place: 'the Application' | '.unflap.yaml', content: F
 
 /** Has Argo CD leave the field to its owner, in the diff and in a sync. */
 export function ignoreField({ object, kind }: Subject, path: Path): string {
-  return `# In the Application\n${ignoreDifferences(object, addressOf(object, kind.schema, path)).text}`;
+  return `# In the Application\n${ignoreDifferencesYaml(object, addressOf(object, kind.schema, path))}`;
 }
 
 export function annotate(annotations: Fields): string {

@@ -1,8 +1,7 @@
-import { cached } from '../../cached.ts';
 import { groupOf } from '../../manifest/identity.ts';
 import type { KubeObject } from '../../manifest/value.ts';
-import { once } from '../../schema/model.ts';
 import { builtInKindNames } from '../../schema/table.ts';
+import { cached, once } from '../../support/cached.ts';
 import type { Application } from '../subject.ts';
 
 const builtInGroups = once(() => new Set(builtInKindNames().map((name) => name.split('/')[0])));

@@ -1,4 +1,4 @@
-import { messageOf, UnflapError } from '../../errors.ts';
+import { messageOf, UnflapError } from '../../support/errors.ts';
 import { formatIdentity, type Identity } from '../identity.ts';
 import { RECORDS } from '../stores/ledger.ts';
 import { parseRecord, type StateRecord } from '../stores/record.ts';

@@ -1,5 +1,5 @@
-import { UnflapError } from '../../errors.ts';
 import type { Manifest } from '../../manifest/value.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { formatIdentity, type Owner } from '../identity.ts';
 import { entriesOf, placeId } from '../lookups/holders.ts';
 import { checkOwner } from '../policy.ts';

@@ -1,4 +1,4 @@
-import { UnflapError } from '../../errors.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { formatIdentity, type Identity, type Owner, stateCommand } from '../identity.ts';
 import { Ledger } from '../stores/ledger.ts';
 import type { Render, StateRecord } from '../stores/record.ts';

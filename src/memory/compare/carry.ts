@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
-import { groupBy } from '../../group-by.ts';
 import { isFields, type Value } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
 import { parseYaml } from '../../manifest/yaml.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { essenceOf, fromBase64, linesOf, toBase64, tokensOf, without } from './text.ts';
 
 /** Random text has shorter runs in common by chance. */

@@ -1,7 +1,7 @@
-import { groupBy } from '../../group-by.ts';
 import { formatId, identify } from '../../manifest/identity.ts';
 import { childAt, formatPath, type Path, stringAt, valueAt } from '../../manifest/path.ts';
 import { isEqual, isFields, type KubeObject, type Manifest, setField, type Value } from '../../manifest/value.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { isReordering } from './text.ts';
 
 /** A field in which two renders of the same inputs differ. */

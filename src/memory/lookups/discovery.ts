@@ -1,6 +1,6 @@
-import { groupBy } from '../../group-by.ts';
 import { DEFAULT_KUBE_VERSION } from '../../schema/versions.ts';
 import type { Capabilities } from '../../sources/capabilities.ts';
+import { groupBy } from '../../support/group-by.ts';
 
 const API_VERSION = /^((?:([^/]+)\/)?([^/A-Z][^/]*))(?:\/([A-Z]\w*))?$/;
 const RESOURCE_LIST = /^\/api\/(v[^/]+)$|^\/apis\/([^/]+\/[^/]+)$/;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../files.ts';
 import type { Manifest } from '../../manifest/value.ts';
+import { readText } from '../../support/files.ts';
 import { documentsOf, readAny, WITHOUT_CRDS } from '../sampling/output.ts';
 import { type Endpoint, type Holder, withEndpoint } from './endpoint.ts';
 import type { Scene } from './round.ts';

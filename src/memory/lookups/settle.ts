@@ -1,7 +1,7 @@
-import { UnflapError } from '../../errors.ts';
-import { groupBy } from '../../group-by.ts';
 import type { Manifest, Value } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { formatField, type Spot, withValues } from '../compare/spots.ts';
 import { readable, textOf, toBase64, without } from '../compare/text.ts';
 import type { Hazards } from '../sampling/hazards.ts';

@@ -1,6 +1,6 @@
-import { UnflapError } from '../../errors.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
+import { UnflapError } from '../../support/errors.ts';
 
 /** What is in `crds/` is no template, and often most of the output. */
 export const WITHOUT_CRDS = '--include-crds=false';

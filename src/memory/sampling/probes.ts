@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Manifest } from '../../manifest/value.ts';
 import type { HelmRender } from '../../sources/helm/prepare.ts';
+import { digest } from '../../support/digest.ts';
 import { fieldFinder, formatField, type Spot } from '../compare/spots.ts';
 import { BCRYPT, readable } from '../compare/text.ts';
-import { digest } from '../digest.ts';
 import { atAnotherTime, withChanceForbidden, withoutSalt } from './hazards.ts';
 import { readAny, WITHOUT_CRDS } from './output.ts';
 import { type Survey, TEMPLATE_FILE } from './survey.ts';

@@ -1,7 +1,7 @@
 import { isPackedSubchart, PULLED_ARCHIVE } from '../../sources/helm/chart.ts';
 import type { NamedFile } from '../../sources/helm/chart-files.ts';
 import type { HelmInputs } from '../../sources/helm/prepare.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../../support/digest.ts';
 import { type Hazards, hazardsOf } from './hazards.ts';
 import type { Template } from './templates.ts';
 

@@ -1,8 +1,7 @@
 import { linkSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { UnflapError } from '../../errors.ts';
-import { ioError } from '../../files.ts';
-import { flush, temporaryPath, writeAtomically } from '../atomic-write.ts';
+import { flush, temporaryPath, writeAtomically } from '../../support/atomic-write.ts';
+import { ioError, UnflapError } from '../../support/errors.ts';
 import type { Key, Store, Stored } from './store.ts';
 
 /**

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { UnflapError } from '../../errors.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../../support/digest.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { formatIdentity, type Identity } from '../identity.ts';
 import { damaged, parseRecord, type Render, type StateRecord, seal, unseal } from './record.ts';
 import type { Key, Store } from './store.ts';

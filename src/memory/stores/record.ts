@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as v from 'valibot';
-import { UnflapError } from '../../errors.ts';
-import { limits } from '../../limits.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { limits } from '../../support/limits.ts';
 
 const FORMAT = 1;
 const HEADER = /^unflap state (\d+)\n/;

@@ -1,7 +1,7 @@
-import { messageOf, UnflapError } from '../../errors.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { METADATA_ONLY } from '../../kubernetes/client.ts';
 import { listAt, stringAt } from '../../manifest/path.ts';
+import { messageOf, UnflapError } from '../../support/errors.ts';
 import type { Key, Store } from './store.ts';
 
 const FOLDER_LABEL = 'unflap/folder';

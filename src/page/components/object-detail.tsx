@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import type { Finding } from '../../findings/check.ts';
 import { formatPath } from '../../manifest/path.ts';
-import type { Finding } from '../../report/check.ts';
 import type { PreviewObject } from '../../server/preview.ts';
 import type { RuleState } from '../../server/rules.ts';
 import { Capped } from './capped.tsx';

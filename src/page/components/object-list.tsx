@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import { count } from '../../count.ts';
 import type { PreviewObject } from '../../server/preview.ts';
+import { count } from '../../support/count.ts';
 import { useWindowEvent } from '../hooks.ts';
 import { differsFromLive, hasError, hasFindings, isRewritten, needsAttention } from '../standing.ts';
 import { Capped } from './capped.tsx';

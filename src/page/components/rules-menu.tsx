@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { count } from '../../count.ts';
 import type { Preview } from '../../server/preview.ts';
 import type { RuleState } from '../../server/rules.ts';
+import { count } from '../../support/count.ts';
 import type { Choices } from '../server.ts';
 import { Icon } from './icon.tsx';
 

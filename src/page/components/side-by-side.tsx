@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { count } from '../../count.ts';
 import { readDocuments } from '../../manifest/documents.ts';
 import { formatPath } from '../../manifest/path.ts';
 import type { LabelledChange } from '../../server/preview.ts';
+import { count } from '../../support/count.ts';
 import { type Line, yamlLines } from '../lines.ts';
 import { type Region, type Row, sideBySide } from '../rows.ts';
 import { Capped } from './capped.tsx';

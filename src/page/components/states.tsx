@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX, TargetedSubmitEvent } from 'preact';
 import backup from '../../../examples/plain/backup.yaml';
 import route from '../../../examples/plain/route.yaml';
-import { formatLocation } from '../../errors.ts';
+import { formatLocation } from '../../support/errors.ts';
 import { type Failure, saveToken } from '../server.ts';
 import { Icon } from './icon.tsx';
 import { Intake } from './intake.tsx';

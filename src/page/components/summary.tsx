@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { count } from '../../count.ts';
 import type { Preview } from '../../server/preview.ts';
+import { count } from '../../support/count.ts';
 import { differsFromLive, hasError, hasFindings, isRewritten, needsAttention, type View, views } from '../standing.ts';
 import { Icon } from './icon.tsx';
 

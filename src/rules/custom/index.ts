@@ -1,8 +1,8 @@
-import { UnflapError } from '../../errors.ts';
 import { formatId, identify } from '../../manifest/identity.ts';
 import { stringAt } from '../../manifest/path.ts';
 import type { KubeObject } from '../../manifest/value.ts';
-import { once } from '../../schema/model.ts';
+import { once } from '../../support/cached.ts';
+import { UnflapError } from '../../support/errors.ts';
 import type { Rule } from '../rule.ts';
 import { type Arguments, actions } from './actions.ts';
 import { type Pattern, parsePattern } from './pattern.ts';

@@ -1,7 +1,7 @@
-import { cached } from '../../cached.ts';
 import { groupKindOf, groupOf, identify } from '../../manifest/identity.ts';
 import { stringAt, valueAt } from '../../manifest/path.ts';
 import type { KubeObject } from '../../manifest/value.ts';
+import { cached } from '../../support/cached.ts';
 import type { Rule } from '../rule.ts';
 
 const HPA = 'HorizontalPodAutoscaler.autoscaling';

@@ -1,8 +1,8 @@
-import { cached } from '../../cached.ts';
 import type { KubeObject } from '../../manifest/value.ts';
 import { definitionsIn, isCrd } from '../../schema/crd.ts';
 import { existsIn } from '../../schema/model.ts';
 import { pathOf } from '../../schema/walk.ts';
+import { cached } from '../../support/cached.ts';
 import type { Rule } from '../rule.ts';
 
 const kindsDefined = cached((objects: readonly KubeObject[]) => new Map(objects.filter(isCrd).flatMap(definitionsIn)));

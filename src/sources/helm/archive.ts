@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { messageOf, UnflapError } from '../../errors.ts';
-import { MEBIBYTE } from '../../limits.ts';
+import { messageOf, UnflapError } from '../../support/errors.ts';
+import { MEBIBYTE } from '../../support/limits.ts';
 import type { NamedFile } from './chart-files.ts';
 
 /** Helm's own limit. */

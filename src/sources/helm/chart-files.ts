@@ -1,9 +1,10 @@
 import { basename, join } from 'node:path';
-import { UnflapError } from '../../errors.ts';
-import { checkInputSize } from '../../manifest/text.ts';
-import { listFolder, readBytes, statOf } from '../files.ts';
-import { compileGlob } from '../glob.ts';
-import { confine, type Repository, shownPath } from '../repository.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { listFolder, readBytes, statOf } from '../../support/files.ts';
+import { compileGlob } from '../../support/glob.ts';
+import { shownPath } from '../../support/paths.ts';
+import { checkInputSize } from '../../support/text.ts';
+import { confine, type Repository } from '../repository.ts';
 
 export interface NamedFile {
   readonly name: string;

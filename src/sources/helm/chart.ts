@@ -1,9 +1,9 @@
-import { UnflapError } from '../../errors.ts';
 import { listAt, stringAt, valueAt } from '../../manifest/path.ts';
-import { decodeText } from '../../manifest/text.ts';
 import type { Value } from '../../manifest/value.ts';
 import { parseYaml } from '../../manifest/yaml.ts';
-import { shownPath } from '../repository.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { shownPath } from '../../support/paths.ts';
+import { decodeText } from '../../support/text.ts';
 import type { Source } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
 import { type NamedFile, readChartFolder, unappliedRules } from './chart-files.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { UnflapError } from '../../errors.ts';
 import { stringAt } from '../../manifest/path.ts';
+import { UnflapError } from '../../support/errors.ts';
 import { loadRemotes } from '../remotes.ts';
 import { confine } from '../repository.ts';
 import type { Source } from '../source.ts';

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
-import { UnflapError } from '../../errors.ts';
+import { substitute } from '../../argocd/variables.ts';
 import { readManifests } from '../../manifest/read.ts';
 import type { Manifest } from '../../manifest/value.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { shownPath } from '../../support/paths.ts';
 import { type Capabilities, capabilitiesOf } from '../capabilities.ts';
 import { refuseEmpty } from '../kind.ts';
 import { flags, networkEnvironment } from '../program.ts';
-import { shownPath } from '../repository.ts';
-import { type Source, substitute } from '../source.ts';
+import type { Source } from '../source.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
 import { type Chart, loadChart } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';

@@ -1,15 +1,16 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { messageOf, UnflapError } from '../../errors.ts';
-import { listFolder, readBytes } from '../files.ts';
-import type { ChartReference } from '../options.ts';
+import type { ChartReference } from '../../argocd/source-options.ts';
+import { addCached, cacheFolder, readCached } from '../../support/disk-cache.ts';
+import { messageOf, UnflapError } from '../../support/errors.ts';
+import { listFolder, readBytes } from '../../support/files.ts';
+import { shownUrl } from '../../support/url.ts';
 import { flags, networkEnvironment } from '../program.ts';
-import { loadRemotes, shownUrl } from '../remotes.ts';
+import { loadRemotes } from '../remotes.ts';
 import type { Credential } from '../remotes-file.ts';
 import type { Source } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
-import { addCached, cacheFolder, readCached } from './cache.ts';
 import type { NamedFile } from './chart-files.ts';
 
 interface Pull extends ChartReference {

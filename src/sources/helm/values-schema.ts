@@ -1,5 +1,6 @@
-import { UnflapError } from '../../errors.ts';
-import { loadRemotes, shownUrl } from '../remotes.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { shownUrl } from '../../support/url.ts';
+import { loadRemotes } from '../remotes.ts';
 import type { Source } from '../source.ts';
 import { PULLED_ARCHIVE } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';

@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
-import { statOf } from '../files.ts';
+import { statOf } from '../../support/files.ts';
+import { isInside } from '../../support/paths.ts';
 import { readArchive } from '../helm/archive.ts';
 import { type NamedFile, readChartFolder } from '../helm/chart-files.ts';
 import { isChartName, pullChart } from '../helm/pull.ts';
 import { checkSchemaReferences } from '../helm/values-schema.ts';
-import { confine, isInside } from '../repository.ts';
+import { confine } from '../repository.ts';
 import type { Source } from '../source.ts';
 import type { Workspace } from '../workspace.ts';
 import { stringsAt } from './fields.ts';

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
-import { readText } from '../../files.ts';
+import type { KustomizeOptions } from '../../argocd/source-options.ts';
+import { type AppContext, substitute } from '../../argocd/variables.ts';
 import { readDocuments } from '../../manifest/documents.ts';
 import { listAt } from '../../manifest/path.ts';
 import type { Fields } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
-import type { KustomizeOptions } from '../options.ts';
+import { readText } from '../../support/files.ts';
 import { flags } from '../program.ts';
-import { type AppContext, substitute } from '../source.ts';
 
 /** Applies the Application's options to a kustomization file, with the commands and in the order that Argo CD uses. */
 export async function editKustomization(

@@ -1,8 +1,8 @@
 import { copyFileSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { ioError } from '../../files.ts';
-import { listFolder } from '../files.ts';
-import { isInside } from '../repository.ts';
+import { ioError } from '../../support/errors.ts';
+import { listFolder } from '../../support/files.ts';
+import { isInside } from '../../support/paths.ts';
 
 /**
  * Repeats the tree at `root` under `into`, for Kustomize to write in. The `writable` paths and all below

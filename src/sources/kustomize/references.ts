@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
-import { UnflapError } from '../../errors.ts';
-import { readText } from '../../files.ts';
 import { readDocuments } from '../../manifest/documents.ts';
 import { isFields, type Value } from '../../manifest/value.ts';
-import { statOf } from '../files.ts';
+import { UnflapError } from '../../support/errors.ts';
+import { readText, statOf } from '../../support/files.ts';
+import { shownPath } from '../../support/paths.ts';
+import { shownUrl } from '../../support/url.ts';
 import { findKustomization } from '../kind.ts';
-import { type Remotes, shownUrl } from '../remotes.ts';
-import { confine, outside, type Repository, shownPath } from '../repository.ts';
+import type { Remotes } from '../remotes.ts';
+import { confine, outside, type Repository } from '../repository.ts';
 import { stringsAt, valuesAt } from './fields.ts';
 
 /** The administrator's build options that lift one of Kustomize's own restrictions. */

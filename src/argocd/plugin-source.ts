@@ -1,0 +1,102 @@
+import { EACH, listAt, type Path, select, stringAt, valueAt } from '../manifest/path.ts';
+import type { Fields, Value } from '../manifest/value.ts';
+import { toJson } from '../manifest/write.ts';
+import { UnflapError } from '../support/errors.ts';
+import { isGlob } from '../support/glob.ts';
+import { hasScheme } from '../support/url.ts';
+import { blocksOf, chartOf, isNative, isSameCheckout, textOf } from './application.ts';
+import { readParameters } from './parameters.ts';
+import { IN_CHART } from './source-options.ts';
+
+/** A value file or a file parameter, and its place in the `helm` block. */
+interface HelmFile {
+  readonly path: Path;
+  readonly name: string;
+}
+
+export function helmFiles(helm: Value | undefined): HelmFile[] {
+  return [...select(helm ?? {}, ['valueFiles', EACH]), ...select(helm ?? {}, ['fileParameters', EACH, 'path'])].flatMap(
+    ({ path, value }) => (typeof value === 'string' && !hasScheme(value) ? [{ path, name: value }] : []),
+  );
+}
+
+function lenderOf({ name }: HelmFile, sources: readonly Fields[]): Fields | undefined {
+  return sources.find(({ ref }) => ref && name.startsWith(`$${ref}/`));
+}
+
+/** The sources whose files a chart reads, as in `$values/prod.yaml`. */
+export function lendersOf(source: Fields, sources: readonly Fields[]): Fields[] {
+  const lenders = helmFiles(source.helm).map((file) => lenderOf(file, sources));
+  return [...new Set(lenders)].filter((lender) => lender !== undefined);
+}
+
+/** The source whose repository Argo CD must send to the plugin: a plugin gets only one. */
+export function homeOf(source: Fields, sources: readonly Fields[]): Fields {
+  const lenders = lendersOf(source, sources);
+  const home = (chartOf(source) && lenders[0]) || source;
+  const stranger = lenders.find((lender) => !isSameCheckout(lender, home));
+  if (!stranger) return home;
+  throw new UnflapError(
+    'migration',
+    `$${stranger.ref} is in a second repository or revision, and a plugin is sent only one; ` +
+      'keep the value files together with one another and with a chart in Git, or serve them by URL',
+  );
+}
+
+/** The files of a `helm` block that the plugin knows by another name, under that name. */
+export function renamedFiles(source: Fields, sources: readonly Fields[], isPulled: boolean): HelmFile[] {
+  return helmFiles(source.helm).flatMap((file) => {
+    if (lenderOf(file, sources)) return [{ ...file, name: file.name.slice(file.name.indexOf('/')) }];
+    if (!isPulled) return [];
+    if (!isGlob(file.name)) return [{ ...file, name: IN_CHART + file.name }];
+    throw new UnflapError(
+      'migration',
+      `"${file.name}" is a pattern for files inside a pulled chart; list them by name`,
+    );
+  });
+}
+
+function nativeParameters(source: Fields, sources: readonly Fields[], isPulled: boolean): Value[] {
+  const copy = structuredClone(source);
+  for (const { path, name } of renamedFiles(source, sources, isPulled)) {
+    Object.assign(valueAt(copy.helm, path.slice(0, -1)) ?? {}, { [String(path.at(-1))]: name });
+  }
+  return blocksOf(source).map((name) => ({ name, string: toJson(copy[name]) }));
+}
+
+function migratedParameters(source: Fields, isPulled: boolean): readonly Value[] {
+  const [block] = blocksOf(source);
+  if (block) throw new UnflapError('parameter', `Argo CD refuses a source that has both plugin and ${block}`);
+  const parameters = listAt(source, ['plugin', 'parameters']);
+  if (!isPulled) return parameters;
+  // Its files are named from inside the chart, just as a native source's are.
+  const helm = readParameters(parameters).options.helm as Fields | undefined;
+  const inBlock = ['helm', 'values-files', 'helm-parameters'];
+  return [
+    ...nativeParameters({ ...source, helm: helm ?? null }, [], true),
+    ...parameters.filter((parameter) => !inBlock.includes(stringAt(parameter, ['name']) ?? '')),
+  ];
+}
+
+/** A source as the sidecar sees it. */
+export interface PluginSource {
+  readonly repoURL: string;
+  readonly targetRevision: string;
+  readonly path: string;
+  readonly parameters: Value[];
+}
+
+/** With `isPulled`, a chart that Argo CD would pull becomes the `chart` parameter. */
+export function pluginSource(source: Fields, sources: readonly Fields[], isPulled: boolean): PluginSource {
+  const home = homeOf(source, sources);
+  const chart = isPulled ? chartOf(source) : undefined;
+  return {
+    repoURL: textOf(home, 'repoURL'),
+    targetRevision: textOf(home, 'targetRevision'),
+    path: chart ? '.' : textOf(source, 'path'),
+    parameters: [
+      ...(chart ? [{ name: 'chart', map: chart }] : []),
+      ...(isNative(source) ? nativeParameters(source, sources, isPulled) : migratedParameters(source, isPulled)),
+    ],
+  };
+}

@@ -1,0 +1,117 @@
+import { isCollection, parseAllDocuments } from 'yaml';
+import { isMigrated, isNative, sourcesOf, sourcesPath } from '../argocd/application.ts';
+import { isEqual, type KubeObject } from '../manifest/value.ts';
+import { blame } from '../sources/application.ts';
+import { UnflapError } from '../support/errors.ts';
+import { layoutOf } from './entry.ts';
+import { type Found, findObjects, isMovable } from './find.ts';
+import { meaningOf } from './meaning.ts';
+import { checkObstacles, type Move, type Surroundings } from './obstacles.ts';
+import { type Site, sitesOf } from './site.ts';
+import { parseOptions, spanAt } from './span.ts';
+import { toNative } from './to-native.ts';
+import { toPlugin } from './to-plugin.ts';
+import { cannotMove, YamlText } from './yaml-text.ts';
+
+export interface Rewritten {
+  readonly text: string;
+  readonly moves: Move[];
+  /** With any of these, the text is of no use. */
+  readonly refusals: UnflapError[];
+}
+
+interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** Moves the Applications and ApplicationSets in a file to the plugin, or back. */
+export function rewriteFile(text: string, file: string, isRevert: boolean, surroundings: Surroundings): Rewritten {
+  const byDocument: Found[][] = [];
+  for (const found of findObjects(text, file).filter(isMovable)) {
+    byDocument[found.document] ??= [];
+    byDocument[found.document]?.push(found);
+  }
+  const documents = byDocument.length > 0 ? parseAllDocuments(text, parseOptions) : [];
+  const roots = documents.map(({ contents }) => contents).filter(isCollection);
+  const moves: Move[] = [];
+  const refusals: UnflapError[] = [];
+  function attempt<T>(found: Found, action: () => T[]): T[] {
+    try {
+      return action();
+    } catch (error) {
+      refusals.push(blame(error, found));
+      return [];
+    }
+  }
+
+  const edits = byDocument.flatMap((objects, document) => {
+    const root = roots[document];
+    const own = objects.map((found) => attempt(found, () => editsOf(text, root, found, isRevert)));
+    if (!root?.range || own.flat().length === 0) return [];
+    // The proof is in reading the document again. An alias can carry an edit to another object in it.
+    const edited = applyEdits(text, own.flat(), text.lastIndexOf('\n', root.range[0]) + 1, root.range[2]);
+    const after = attempt(objects[0] as Found, () => ourSyntax(() => findObjects(edited, file).filter(isMovable)));
+    for (const [index, found] of after.length > 0 ? objects.entries() : []) {
+      moves.push(...attempt(found, () => checkedMove(found.object, after[index]?.object, isRevert, surroundings)));
+    }
+    return own.flat();
+  });
+  return { text: applyEdits(text, edits, 0, text.length), moves, refusals };
+}
+
+function checkedMove(
+  before: KubeObject,
+  after: KubeObject | undefined,
+  isRevert: boolean,
+  surroundings: Surroundings,
+): Move[] {
+  if (isEqual(before, after)) return [];
+  const meaning = after && ourSyntax(() => meaningOf(after));
+  if (!after || !isEqual(meaning, meaningOf(before))) throw cannotMove();
+  const move = isRevert ? { native: after, migrated: before, isRevert } : { native: before, migrated: after, isRevert };
+  checkObstacles(move, surroundings);
+  return [move];
+}
+
+/** The user cannot act on a syntax error in text that we put together. */
+function ourSyntax<T>(action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw error instanceof UnflapError && error.code === 'syntax' ? cannotMove() : error;
+  }
+}
+
+function editsOf(text: string, root: unknown, found: Found, isRevert: boolean): Edit[] {
+  const sites = sitesOf(found.object).filter(({ spec }) => sourcesOf(spec).some(isRevert ? isMigrated : isNative));
+  // Mistakes in the user's own options come first.
+  if (sites.length > 0) meaningOf(found.object);
+  return sites.map((site) => ourSyntax(() => editOf(text, root, found, site, isRevert)));
+}
+
+function editOf(text: string, root: unknown, { object, path }: Found, site: Site, isRevert: boolean): Edit {
+  if (site.spec.sourceHydrator) {
+    throw new UnflapError(
+      'migration',
+      'only some versions of the source hydrator take a plugin; edit drySource by hand',
+    );
+  }
+  const span = spanAt(text, root, [...path, ...site.path, ...sourcesPath(site.spec)]);
+  if (!span) throw cannotMove();
+  const { start, end, column } = span;
+  const written = ' '.repeat(column) + text.slice(start, end);
+  const yaml = new YamlText(written, text[text.indexOf('\n', start) - 1] === '\r' ? '\r\n' : '\n');
+  (isRevert ? toNative : toPlugin)({ object, site, sources: sourcesOf(site.spec), yaml, layout: layoutOf(written) });
+  return { start, end, text: yaml.text.slice(column) };
+}
+
+function applyEdits(text: string, edits: readonly Edit[], start: number, end: number): string {
+  let [result, offset] = ['', start];
+  for (const edit of edits.toSorted((left, right) => left.start - right.start)) {
+    result += text.slice(offset, edit.start) + edit.text;
+    offset = edit.end;
+  }
+  return result + text.slice(offset, end);
+}

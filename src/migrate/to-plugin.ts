@@ -1,0 +1,138 @@
+import {
+  type BlockName,
+  blocksOf,
+  chartOf,
+  isApplicationSet,
+  isNative,
+  isRendered,
+  PLUGIN,
+  textOf,
+} from '../argocd/application.ts';
+import { helmFiles, homeOf, lendersOf, renamedFiles } from '../argocd/plugin-source.ts';
+import { type Path, valueAt } from '../manifest/path.ts';
+import type { Fields } from '../manifest/value.ts';
+import { toJson } from '../manifest/write.ts';
+import { UnflapError } from '../support/errors.ts';
+import { dedent, type Entry, field, item, nested, print } from './entry.ts';
+import { extractFlat, isSignpostsOnly, noteOf } from './flat.ts';
+import { checkPlaceholders } from './placeholders.ts';
+import { inheritedSource, type Rewrite, sourcePath } from './site.ts';
+
+export const DEFAULT_REF = 'values';
+
+export function toPlugin(rewrite: Rewrite): void {
+  const { object, site, sources, yaml } = rewrite;
+  const inherited = inheritedSource(object, site);
+  for (const [index, source] of sources.entries()) {
+    const inheritsPlugin = inherited && blocksOf(source).length === 0;
+    if (isNative(source) && isRendered(source, site.spec) && !inheritsPlugin) convert(rewrite, source, index);
+  }
+  for (const [index, source] of [...sources.entries()].reverse()) {
+    if (heirOf(source, rewrite)) yaml.remove(['sources', index]);
+  }
+}
+
+/** The chart that takes over a source which only lent its files, when no other source still needs that. */
+function heirOf(lender: Fields, { sources }: Rewrite): Fields | undefined {
+  const borrowers = sources.filter((source) => lendersOf(source, sources).includes(lender));
+  const onlyLends = Object.keys(lender).every((key) => ['repoURL', 'targetRevision', 'ref'].includes(key));
+  return onlyLends && borrowers.every((source) => homeOf(source, sources) === lender) ? borrowers.at(-1) : undefined;
+}
+
+function convert(rewrite: Rewrite, source: Fields, index: number): void {
+  const { sources, yaml, layout } = rewrite;
+  const path = sourcePath(rewrite, index);
+  const home = homeOf(source, sources);
+  const doubt = doubtAbout(source, home, sources);
+  if (doubt) throw new UnflapError('migration', doubt);
+  for (const file of renamedFiles(source, sources, home !== source)) {
+    const written = String(valueAt(source.helm, file.path));
+    const place = [...path, 'helm', ...file.path];
+    if (file.name.endsWith(written)) yaml.replacePrefix(place, '', file.name.slice(0, -written.length));
+    else yaml.replacePrefix(place, written.slice(0, -file.name.length), '');
+  }
+
+  const blocks = yaml.keys(path).flatMap((key) => blocksOf(source).filter((name) => name === key));
+  const parameters = blocks.flatMap((name) => blockParameters(rewrite, source, name, yaml.get([...path, name])));
+  if (home !== source) {
+    // The order of the parameters keeps that of the two sources, for the way back.
+    parameters.splice(sources.indexOf(home) > index ? 0 : parameters.length, 0, swapChart(rewrite, source, home));
+  }
+
+  const list = parameters.length > 0 ? [nested('parameters', print(...parameters), layout.list)] : [];
+  const [first, ...others] = blocks;
+  const above = first ? yaml.get([...path, first]).above : '';
+  yaml.set([...path, first ?? 'plugin'], {
+    ...nested('plugin', print(field('name', PLUGIN), ...list), layout.map),
+    above,
+  });
+  for (const name of others) yaml.remove([...path, name]);
+}
+
+/** Why the files that a source borrows cannot be pinned down, if they cannot. */
+function doubtAbout(source: Fields, home: Fields, sources: readonly Fields[]): string | undefined {
+  if (sources.some(({ ref }) => ref) && helmFiles(source.helm).some(({ name }) => name.startsWith('{{'))) {
+    return 'a value file starts with a placeholder, so it could be in any source; start it with $values/ or ./';
+  }
+  if (home === source) return undefined;
+  if (textOf(source, 'path').includes('{{')) {
+    return 'its placeholders decide between a chart and a path; give each of the two an ApplicationSet of its own';
+  }
+  if (!home.tagPrefix && !/\$\{?ARGOCD_APP_(?:SOURCE|REVISION)/.test(toJson(source.helm))) return undefined;
+  return (
+    'the Git repository becomes the source, which changes what tagPrefix, $ARGOCD_APP_SOURCE_* and ' +
+    '$ARGOCD_APP_REVISION* refer to; write out their values'
+  );
+}
+
+/** The block as one string, and in an ApplicationSet the flat parameters that take its placeholders. */
+function blockParameters({ object, layout }: Rewrite, source: Fields, name: BlockName, { rest }: Entry): Entry[] {
+  const note = noteOf(rest);
+  const isBelow = rest.startsWith(`:${note}\n`);
+  const body = isBelow ? rest.slice(note.length + 2) : rest.replace(/^\s*:\s*/, '');
+  const written = isBelow ? dedent(body, /^( *)[^\s#]/m.exec(body)?.[1]?.length ?? 0) : body;
+  const { text, parameters } = isApplicationSet(object)
+    ? extractFlat(name, source[name], written, layout)
+    : { text: written, parameters: [] };
+  if (isApplicationSet(object)) checkPlaceholders(object, name, text);
+  if (!note && isSignpostsOnly(text)) return parameters;
+  // A string without a last line end goes back on the line of its key.
+  const ending = text.endsWith('\n') ? '+' : isBelow ? '' : '-';
+  const indicators = (/^\n* /.test(text) ? layout.map : '') + ending;
+  return [item(field('name', name), nested('string', text, layout.map, ` |${indicators}${note}`)), ...parameters];
+}
+
+/**
+ * The chart's fields and those of the Git source trade places, each with its comments.
+ * The first become the `chart` parameter, which is returned.
+ */
+function swapChart(rewrite: Rewrite, source: Fields, home: Fields): Entry {
+  const { sources, yaml, layout } = rewrite;
+  const chartPath = ['sources', sources.indexOf(source)];
+  const homePath = ['sources', sources.indexOf(home)];
+  const take = (from: Path, key: string, fallback: string): Entry =>
+    yaml.has([...from, key]) ? yaml.get([...from, key]) : field(key, fallback);
+
+  const { repoURL = '', name = '', version = '' } = chartOf(source) ?? {};
+  const isSplit = repoURL !== source.repoURL;
+  const chartFields = new Map([
+    ['repoURL', isSplit ? field('repoURL', repoURL) : take(chartPath, 'repoURL', repoURL)],
+    ['ref', isSplit ? field('name', name) : { ...take(chartPath, 'chart', name), key: 'name' }],
+    ['targetRevision', { ...take(chartPath, 'targetRevision', version), key: 'version' }],
+  ]);
+  const order = new Set([...yaml.keys(homePath), ...chartFields.keys()]);
+  const map = nested('map', print(...[...order].flatMap((key) => chartFields.get(key) ?? [])), layout.map);
+
+  const isHeir = heirOf(home, rewrite) === source;
+  const ref = take(homePath, 'ref', String(home.ref));
+  const root = { above: '', key: 'path', rest: ': .' };
+  const place =
+    isHeir && home.ref === DEFAULT_REF
+      ? [{ ...ref, key: 'path', rest: ref.rest.replace(DEFAULT_REF, '.') }]
+      : [root, ...(isHeir ? [ref] : [])];
+  if (source.chart) yaml.remove([...chartPath, 'path']);
+  yaml.set([...chartPath, source.chart ? 'chart' : 'path'], ...place);
+  yaml.set([...chartPath, 'repoURL'], take(homePath, 'repoURL', String(home.repoURL)));
+  yaml.set([...chartPath, 'targetRevision'], take(homePath, 'targetRevision', 'HEAD'));
+  return { ...item(field('name', 'chart'), map), above: isHeir ? yaml.get(homePath).above : '' };
+}

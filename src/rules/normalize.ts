@@ -1,0 +1,58 @@
+import { isEncrypted } from '../manifest/encrypted.ts';
+import type { KubeObject, Manifest } from '../manifest/value.ts';
+import { type Catalog, createCatalog, type Target } from '../schema/catalog.ts';
+import { UnflapError } from '../support/errors.ts';
+import { unknownName } from '../support/suggest.ts';
+import { type Change, Draft } from './draft.ts';
+import { listRules } from './index.ts';
+import type { Rule } from './rule.ts';
+
+export interface NormalizeOptions extends Target {
+  /** Names of rules to turn on. */
+  readonly enable?: readonly string[];
+  /** Names of rules to turn off. This wins over `enable`. */
+  readonly disable?: readonly string[];
+  /** CRDs that live elsewhere. Those among the manifests win. */
+  readonly crds?: readonly KubeObject[];
+  readonly customRules?: readonly Rule[];
+  /** Decides for one object. `isOn` is what the rule's default, `enable` and `disable` come to. */
+  readonly appliesTo?: (rule: Rule, object: KubeObject, isOn: boolean) => boolean;
+}
+
+/** `object` is the normalized one. It shares its unchanged parts with `rendered`. */
+export interface NormalizedManifest extends Manifest {
+  readonly rendered: KubeObject;
+  /** In order: replayed on `rendered`, they give `object`. */
+  readonly changes: readonly Change[];
+}
+
+export interface Normalized {
+  readonly manifests: readonly NormalizedManifest[];
+  readonly catalog: Catalog;
+  /** Every rule, on or off. */
+  readonly rules: readonly Rule[];
+}
+
+/** Rewrites what would flap. The manifests keep their order and are not changed in place. */
+export function normalize(manifests: readonly Manifest[], options: NormalizeOptions = {}): Normalized {
+  const { enable = [], disable = [], crds = [], appliesTo = (_rule, _object, isOn) => isOn } = options;
+  const rules = listRules(options.customRules);
+  const names = rules.map(({ name }) => name);
+  const unknown = [...enable, ...disable].find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new UnflapError('usage', unknownName('rule', unknown, names));
+  const isOn = ({ name, risk }: Rule): boolean => !disable.includes(name) && (!risk || enable.includes(name));
+
+  const objects = manifests.map(({ object }) => object);
+  const surroundings = { objects, catalog: createCatalog([...crds, ...objects], options) };
+
+  function normalizeOne({ object: rendered, origin }: Manifest): NormalizedManifest {
+    const draft = new Draft(rendered, surroundings);
+    for (const rule of isEncrypted(rendered) ? [] : rules) {
+      draft.rule = rule.name;
+      if (appliesTo(rule, rendered, isOn(rule))) rule.apply(draft);
+    }
+    return { object: draft.object, origin, rendered, changes: draft.changes };
+  }
+
+  return { manifests: manifests.map(normalizeOne), catalog: surroundings.catalog, rules };
+}

@@ -1,0 +1,33 @@
+import { childAt, formatPath, type Path } from '../manifest/path.ts';
+import type { Value } from '../manifest/value.ts';
+import { toJson } from '../manifest/write.ts';
+import type { Schema } from './model.ts';
+import { childSchema } from './model.ts';
+
+/** A path that names a list's items by their keys, where it has any, so that it holds in any order. */
+export type Address = readonly (string | number | Keys)[];
+type Keys = readonly (readonly [field: string, value: Value])[];
+
+export function addressOf(root: Value, rootSchema: Schema, path: Path): Address {
+  let [value, schema]: [Value | undefined, Schema | undefined] = [root, rootSchema];
+  return path.map((step) => {
+    const fields = (typeof step === 'number' && schema?.keys) || [];
+    [value, schema] = [childAt(value, step), childSchema(schema, step)];
+    // Git may leave out a key that has its default.
+    const keys = fields
+      .map((field) => [field, childAt(value, field) ?? null] as const)
+      .filter(([field, key]) => key !== null && key !== childSchema(schema, field)?.default);
+    return keys.length > 0 ? keys : step;
+  });
+}
+
+/** As a custom rule takes it: `spec.containers[name=web].image`. */
+export function formatAddress(address: Address): string {
+  const spell = (value: Value): string =>
+    typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : toJson(value);
+  const steps = address.map((step) => {
+    if (typeof step === 'object') return `[${step.map(([field, value]) => `${field}=${spell(value)}`).join(',')}]`;
+    return formatPath([step]).replace(/^(?!\[)/, '.');
+  });
+  return steps.join('').replace(/^\./, '');
+}

@@ -1,0 +1,80 @@
+import {
+  chartOf,
+  isApplication,
+  isApplicationSet,
+  isMigrated,
+  isNative,
+  isRendered,
+  sourcesOf,
+  textOf,
+} from '../argocd/application.ts';
+import { readParameters } from '../argocd/parameters.ts';
+import { type PluginSource, pluginSource } from '../argocd/plugin-source.ts';
+import { formatId, identify } from '../manifest/identity.ts';
+import { stringAt } from '../manifest/path.ts';
+import { readManifests } from '../manifest/read.ts';
+import { type Fields, isFields, type KubeObject, type Manifest } from '../manifest/value.ts';
+import { UnflapError } from '../support/errors.ts';
+import { readText } from '../support/files.ts';
+import { withOverrides } from './overrides.ts';
+
+/** One source of an Application, as the sidecar would be asked for it. */
+interface ApplicationSource extends PluginSource {
+  /** As `ARGOCD_APP_NAME`. */
+  readonly name: string;
+  /** The destination's. */
+  readonly namespace: string;
+  readonly project: string;
+  readonly spec: Fields;
+}
+
+/** The rendered sources of every Application in a file, native or migrated. `root` is the local checkout. */
+export function readApplications(file: string, root: string): ApplicationSource[] {
+  const manifests = readManifests(readText(file), file);
+  const applications = manifests.filter(({ object }) => isApplication(object));
+  if (applications.length === 0) {
+    const hasSet = manifests.some(({ object }) => isApplicationSet(object));
+    const hint = hasSet ? '; "argocd appset generate -o yaml" prints those of an ApplicationSet' : '';
+    throw new UnflapError('usage', `holds no Application${hint}`, { file });
+  }
+  return applications.flatMap((manifest) => {
+    try {
+      return sourcesIn(manifest.object, root);
+    } catch (error) {
+      throw blame(error, manifest);
+    }
+  });
+}
+
+/** Adds the object and its place to an error about it. */
+export function blame(error: unknown, { object, origin }: Manifest): UnflapError {
+  if (!(error instanceof UnflapError)) throw error;
+  return new UnflapError(error.code, `${formatId(identify(object))}: ${error.message}`, origin);
+}
+
+/** A file does not say where Argo CD runs. Unless `ARGOCD_NAMESPACE` does, the namespace's name must tell. */
+function instanceName(application: KubeObject): string {
+  const { name, namespace } = identify(application);
+  if (!namespace) return name;
+  const { ARGOCD_NAMESPACE: home } = process.env;
+  return (home ? namespace === home : /argo|gitops/.test(namespace)) ? name : `${namespace}_${name}`;
+}
+
+function sourcesIn(application: KubeObject, root: string): ApplicationSource[] {
+  const rendered = sourcesOf(application.spec).filter((source) => isRendered(source, application.spec));
+  if (rendered.length === 0) throw new UnflapError('invalid-manifest', 'no source has a path or a chart');
+  return rendered.map((source) => applicationSource(application, source, root));
+}
+
+export function applicationSource(application: KubeObject, written: Fields, root: string): ApplicationSource {
+  const spec = isFields(application.spec) ? application.spec : {};
+  const name = instanceName(application);
+  // No checkout holds a chart that Argo CD would pull.
+  const isPulled = chartOf(written) !== undefined;
+  const source = isPulled ? written : withOverrides(written, root, textOf(written, 'path'), name);
+  if (!isNative(source) && !isMigrated(source)) throw new UnflapError('usage', 'it uses another plugin');
+  const result = pluginSource(source, sourcesOf(spec), isPulled);
+  readParameters(result.parameters);
+  const namespace = stringAt(spec, ['destination', 'namespace']) ?? '';
+  return { ...result, name, namespace, project: textOf(spec, 'project') || 'default', spec };
+}
