@@ -1,11 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+// Many tests start real programs, some of them an API server.
+const timeouts = { testTimeout: 120_000, hookTimeout: 180_000 };
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/setup.ts',
-    // Many tests start real programs, some of them an API server.
-    testTimeout: 120_000,
-    hookTimeout: 180_000,
+    projects: [
+      { test: { ...timeouts, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e/**'] } },
+      {
+        test: {
+          ...timeouts,
+          name: 'e2e',
+          include: ['test/e2e/**/*.test.ts'],
+          globalSetup: 'test/e2e/fixture/shared.ts',
+        },
+      },
+    ],
   },
 });

@@ -4,8 +4,8 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { join } from 'node:path';
 import { extract } from 'tar';
 import { beforeAll, expect, test, vi } from 'vitest';
-import { freePort } from './support/cluster.ts';
 import { folderWith, outputOf, projectRoot, run, unflap } from './support/run.ts';
+import { freePort } from './support/servers.ts';
 
 const manifest = JSON.parse(readFileSync(join(projectRoot, 'package.json'), 'utf8'));
 const project = folderWith({ 'package.json': '{"type": "module"}' });

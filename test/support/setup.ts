@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import type { TestProject } from 'vitest/node';
-import { findTools, type ToolName, tools } from './tools.ts';
+import { findTool, type ToolName, tools, whyMissing } from './tools.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -11,10 +11,8 @@ declare module 'vitest' {
 export default function setup(project: TestProject) {
   execFileSync('npm', ['run', '--silent', 'build'], { stdio: 'inherit' });
 
-  const found = findTools();
-  project.provide('tools', found);
-  const missing = Object.entries(tools)
-    .filter(([name]) => !found[name as ToolName])
-    .map(([name, tool]) => `${name} is not on PATH${'pinned' in tool ? ', and micromamba could not install it' : ''}`);
+  const names = Object.keys(tools) as ToolName[];
+  project.provide('tools', Object.fromEntries(names.map((name) => [name, findTool(name)])));
+  const missing = names.filter((name) => !findTool(name)).map(whyMissing);
   if (missing.length > 0 && process.env.CI) throw new Error(`CI may skip no suite:\n${missing.join('\n')}`);
 }

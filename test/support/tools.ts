@@ -12,6 +12,11 @@ interface Tool {
 
 const helm = (major: number) => ({ args: ['version', '--short'], matches: new RegExp(`^v${major}\\.`) });
 const apiServer = (minor: number) => ({ args: ['--version'], matches: new RegExp(`v1\\.${minor}\\.`) });
+const argoCd = (version: string) => ({
+  program: 'argocd',
+  pinned: `argocd-cli=${version}`,
+  version: { args: ['version', '--client', '--short'], matches: new RegExp(` v${version.replaceAll('.', '\\.')}\\b`) },
+});
 
 export const tools = {
   helm3: { program: 'helm', pinned: 'kubernetes-helm=3.19.0', version: helm(3) },
@@ -22,6 +27,10 @@ export const tools = {
   etcd: { program: 'etcd', pinned: 'etcd=3.4.16' },
   'apiserver-1.33': { program: 'kube-apiserver', pinned: 'kubernetes-server=1.33.4', version: apiServer(33) },
   'apiserver-1.34': { program: 'kube-apiserver', pinned: 'kubernetes-server=1.34.3', version: apiServer(34) },
+  'argocd-2.12': argoCd('2.12.3'),
+  'argocd-3.4': argoCd('3.4.3'),
+  redis: { program: 'redis-server', pinned: 'redis-server=8.8.0' },
+  git: { program: 'git' },
   chromium: { program: 'chromium' },
 } satisfies Record<string, Tool>;
 
@@ -48,7 +57,19 @@ function installed({ program, pinned }: Tool) {
   return existsSync(path) ? path : undefined;
 }
 
-/** The path of each tool that is on PATH or could be installed. */
-export function findTools(): Partial<Record<ToolName, string>> {
-  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, onPath(tool) ?? installed(tool)]));
+const found = new Map<ToolName, string | undefined>();
+
+/** The tool's path, if it is on PATH or could be installed. */
+export function findTool(name: ToolName) {
+  if (!found.has(name)) found.set(name, onPath(tools[name]) ?? installed(tools[name]));
+  return found.get(name);
+}
+
+export const whyMissing = (name: ToolName) =>
+  `${name} is not on PATH${'pinned' in tools[name] ? ', and micromamba could not install it' : ''}`;
+
+export function requireTool(name: ToolName) {
+  const path = findTool(name);
+  if (!path) throw new Error(whyMissing(name));
+  return path;
 }
