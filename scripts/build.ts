@@ -7,7 +7,7 @@ import { buildPage } from './build-page.ts';
 const dependencies = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
 
 // Finding these in node_modules would take longer than a small render does.
-const loadedOnEveryRender = ['js-yaml', 'valibot', 'fastest-levenshtein'];
+const loadedOnEveryRender = ['commander', '@commander-js/extra-typings', 'js-yaml', 'valibot', 'fastest-levenshtein'];
 
 const forNode: BuildOptions = { bundle: true, platform: 'node', target: 'node20' };
 
@@ -53,9 +53,7 @@ function writeLicences(bundles: Metafile[]): void {
 /** V8 compiles a function when it first runs, so the cache is taken after typical runs. */
 function writeCodeCache(): void {
   const cache = resolve('dist/cli/main.cache');
-  // A cache is valid only under the flags that it was taken with, and is loaded before any is set.
-  const saveOnExit = `require('node:v8').setFlagsFromString = () => {};
-    const script = require(process.argv[1]);
+  const saveOnExit = `const script = require(process.argv[1]);
     process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(cache)}, script.createCachedData()));`;
   const run = (example: string, ...args: string[]): number | null =>
     spawnSync(process.execPath, ['--eval', saveOnExit, resolve('dist/cli.js'), ...args], {

@@ -6,6 +6,7 @@ import { UnflapError } from '../support/errors.ts';
 import { normalizeRepoUrl } from './repo-url.ts';
 
 export const PLUGIN = 'unflap';
+export const OWN_CLUSTER = 'https://kubernetes.default.svc';
 export const blockNames = ['helm', 'kustomize', 'directory'] as const;
 export type BlockName = (typeof blockNames)[number];
 
@@ -27,6 +28,12 @@ export function sourcesOf(spec: Value | undefined): Fields[] {
   const sources = [valueAt(spec, sourcesPath(spec)) ?? []].flat();
   if (!sources.every(isFields)) throw new UnflapError('invalid-manifest', 'a source is not a map');
   return sources;
+}
+
+/** The destination's URL or name. Argo CD's own cluster goes by both, and is given by its URL. */
+export function clusterOf(spec: Value | undefined): string | undefined {
+  const destination = stringAt(spec, ['destination', 'server']) || stringAt(spec, ['destination', 'name']);
+  return destination === 'in-cluster' ? OWN_CLUSTER : destination?.replace(/\/$/, '');
 }
 
 /** A field that Argo CD takes for empty when it is absent. */

@@ -16,3 +16,21 @@ export async function print(output: string | Uint8Array): Promise<void> {
     }
   }
 }
+
+/** A command returns its output whole, so one that fails prints none of it. */
+export interface Outcome {
+  readonly output: string | Uint8Array;
+  /** 1 when something was found. Errors are thrown, and exit with 2. */
+  readonly exitCode?: 0 | 1;
+}
+
+/** Makes a command's action. It imports what it needs when it runs, so that no command pays for another's libraries. */
+export function action<Args extends unknown[]>(
+  run: (...args: Args) => Promise<Outcome>,
+): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    const { output, exitCode = 0 } = await run(...args);
+    await print(output);
+    process.exitCode = exitCode;
+  };
+}

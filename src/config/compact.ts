@@ -4,6 +4,7 @@ import { type Fields, isFields, type KubeObject, type Value } from '../manifest/
 import { toJson } from '../manifest/write.ts';
 import { compactOpenApi, isCrd } from '../schema/crd.ts';
 import { UnflapError } from '../support/errors.ts';
+import type { TextFile } from '../support/files.ts';
 
 // A compact file holds the `spec` of each CRD. It is no manifest, so that nothing can ever apply it
 // over the real CRDs.
@@ -11,7 +12,7 @@ import { UnflapError } from '../support/errors.ts';
 const FORMAT = 'unflapSchemas';
 
 /** The CRDs in these files, which must hold one. `name` is what an error calls them. */
-export function requireCrds(files: readonly { text: string; file: string }[], name: string): KubeObject[] {
+export function requireCrds(files: readonly TextFile[], name: string): KubeObject[] {
   const crds = files.flatMap(({ text, file }) => readCrds(text, file));
   if (crds.length === 0) throw new UnflapError('config', `${name} holds no CRD of apiextensions.k8s.io/v1`);
   return crds;

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { confine, type Repository } from '../sources/repository.ts';
 import { once } from '../support/cached.ts';
 import { UnflapError } from '../support/errors.ts';
-import { listFolder, readText, statOf } from '../support/files.ts';
+import { dataFilesUnder, readText, statOf } from '../support/files.ts';
 import { shownPath } from '../support/paths.ts';
 import type { CrdSource } from './settings.ts';
 
@@ -21,7 +20,7 @@ export function crdsAt({ path, name, repository }: CrdPath): CrdSource {
   const inside = (file: string, what: string): string => (repository ? confine(repository, file, what) : file);
   const stats = statOf(inside(path, name));
   if (!stats) throw new UnflapError('config', `${name} does not exist`);
-  const files = (stats.isDirectory() ? filesUnder(path) : [path]).map((file) => ({
+  const files = (stats.isDirectory() ? dataFilesUnder(path) : [path]).map((file) => ({
     file: shownPath(file),
     text: readText(inside(file, shownPath(file)), shownPath(file)),
   }));
@@ -29,13 +28,4 @@ export function crdsAt({ path, name, repository }: CrdPath): CrdSource {
     fingerprint: files.map(({ text }) => createHash('sha256').update(text).digest('base64')).join(),
     load: once(async () => (await import('./compact.ts')).requireCrds(files, name)),
   };
-}
-
-/** A mounted ConfigMap has a second copy of each file in a hidden folder. */
-function filesUnder(folder: string): string[] {
-  return listFolder(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith('.')) return [];
-    return entry.isDirectory() ? filesUnder(path) : /\.(?:ya?ml|json)$/.test(path) ? [path] : [];
-  });
 }

@@ -35,7 +35,7 @@ interface Places {
 export async function readLayers({ defaultsFile, apps, parameter, configFile }: Places): Promise<Layer[]> {
   const found = [
     ...(defaultsFile ? [trustedFile(defaultsFile)] : []),
-    ...apps.flatMap((app) => appFile(app, apps.length)),
+    ...appFile(apps),
     ...(parameter ? [fromApp('parameter "config"', parameter, apps[0])] : []),
     ...(configFile ? [trustedFile(configFile)] : []),
   ];
@@ -58,14 +58,18 @@ function trustedFile(file: string): Unparsed {
   return { name: file, text: readText(file), resolve: (path) => ({ path: resolve(dirname(file), path) }) };
 }
 
-function appFile(app: AppDirectory, appCount: number): Unparsed[] {
-  const path = join(app.directory, CONFIG_FILE);
-  const name = shownPath(path);
-  const real = confine(app.repository, path, name);
-  if (!statOf(real)) return [];
-  if (appCount > 1)
-    throw new UnflapError('usage', `${name} is for one directory alone; give directories without files beside them`);
-  return [fromApp(name, readText(real, name), app)];
+/** What is rendered together is one Application, and has one configuration. */
+function appFile(apps: readonly AppDirectory[]): Unparsed[] {
+  const found = new Map<string, Unparsed>();
+  for (const app of apps) {
+    const path = join(app.directory, CONFIG_FILE);
+    const name = shownPath(path);
+    const real = confine(app.repository, path, name);
+    if (statOf(real)) found.set(real, fromApp(name, readText(real, name), app));
+  }
+  if (found.size <= 1) return [...found.values()];
+  const names = [...found.values()].map(({ name }) => name).join(' and ');
+  throw new UnflapError('usage', `these paths are rendered together, and ${names} cannot both apply; give them apart`);
 }
 
 function fromApp(name: string, text: string, app: AppDirectory | undefined): Unparsed {

@@ -1,31 +1,35 @@
 import { formatId, identify } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { Normalized } from '../rules/normalize.ts';
+import type { Target } from '../schema/catalog.ts';
 import { UnflapError } from '../support/errors.ts';
 import type { CrdPath } from './crd-files.ts';
 import { type AppDirectory, readLayers } from './layers.ts';
 import { annotatedSwitch, checkNames, decide, type Switch } from './switches.ts';
 
-/** What the Application says. */
-export interface SettingsInput {
-  readonly sources: readonly AppDirectory[];
+/** What the Application, or a request in its place, brings along. */
+export interface ApplicationSettings {
+  /** The folders in which to look for its `.unflap.yaml`. */
+  readonly directories: readonly AppDirectory[];
   /** The text of the `config` parameter. */
   readonly config?: string;
-  readonly kubeVersion?: string;
+  /** CRDs from a request, which can name no path. They are not part of the fingerprint. */
+  readonly crds?: readonly KubeObject[];
 }
 
-/** What the person at the command line says. Their paths are not confined. */
-export interface Choices {
+/** What the caller chooses. Its paths are not confined. */
+export interface SettingsOptions extends Target {
+  /** Names of rules and findings to turn on. */
   readonly enable?: readonly string[];
   readonly disable?: readonly string[];
+  /** A configuration to lay over the Application's. */
   readonly configFile?: string;
+  /** Files or folders of CRDs that live elsewhere. */
   readonly crds?: readonly string[];
-  /** CRDs from a request, which can name no path. They are not part of the fingerprint. */
-  readonly crdObjects?: readonly KubeObject[];
 }
 
 export interface Settings {
-  /** Stands for everything here that shapes the output, but for the Kubernetes version. */
+  /** Stands for everything here that shapes the output. */
   readonly fingerprint: string;
   normalize(manifests: readonly Manifest[]): Promise<Normalized>;
   /** Whether a rule or a finding is on, for one object or as a whole. Findings are on by default. */
@@ -41,12 +45,14 @@ export interface CrdSource {
 
 /** Lays the command line over the Application's configuration, and that over the sidecar's. */
 export async function loadSettings(
-  { sources, config, kubeVersion }: SettingsInput,
-  { enable, disable, configFile, crds = [], crdObjects = [] }: Choices = {},
+  { directories, config, crds: crdObjects = [] }: ApplicationSettings,
+  options: SettingsOptions = {},
   environment: NodeJS.ProcessEnv = {},
 ): Promise<Settings> {
-  const { UNFLAP_ARGOCD_VERSION: argocdVersion, UNFLAP_CONFIG: defaultsFile, UNFLAP_CRD_DIR: mounted } = environment;
-  const layers = await readLayers({ defaultsFile, apps: sources, parameter: config, configFile });
+  const { enable, disable, configFile, crds = [], kubeVersion } = options;
+  const argocdVersion = options.argocdVersion ?? environment.UNFLAP_ARGOCD_VERSION;
+  const { UNFLAP_CONFIG: defaultsFile, UNFLAP_CRD_DIR: mounted } = environment;
+  const layers = await readLayers({ defaultsFile, apps: directories, parameter: config, configFile });
   const configs = layers.map((layer) => layer.config);
   const flags = { enable, disable };
   const switches: Switch[] = [...configs.flatMap((each) => [each, ...(each.overrides ?? [])]), flags];
@@ -76,7 +82,13 @@ export async function loadSettings(
     });
   }
 
-  const parts = [argocdVersion, flags, layers.map(({ text }) => text), crdSources.map((each) => each.fingerprint)];
+  const parts = [
+    kubeVersion,
+    argocdVersion,
+    flags,
+    layers.map(({ text }) => text),
+    crdSources.map((each) => each.fingerprint),
+  ];
   return { fingerprint: JSON.stringify(parts), normalize, isOn };
 }
 

@@ -4,7 +4,8 @@ import { isEncrypted } from '../manifest/encrypted.ts';
 import { formatId, groupKindOf, identify } from '../manifest/identity.ts';
 import { stringAt } from '../manifest/path.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
-import type { Normalized, NormalizedManifest } from '../rules/normalize.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
+import type { NormalizedManifest } from '../rules/normalize.ts';
 import { UnflapError } from '../support/errors.ts';
 import { entriesOf } from './managers.ts';
 import { differencesOf } from './object.ts';
@@ -12,17 +13,10 @@ import type { DiffReport, ObjectDiff } from './report.ts';
 import { applicationOf, needsPruning } from './tracking.ts';
 import type { Context } from './verdict.ts';
 
-/** One Application, or one source of it. */
-export interface Desired {
-  readonly normalized: Normalized;
-  /** The destination, for objects that name no namespace. */
-  readonly namespace?: string;
-}
-
 type Outcome = Pick<ObjectDiff, 'status' | 'notes' | 'differences'>;
 
 /** Compares the normalized objects with live ones. The report holds no Secret's value. */
-export function diff(applications: readonly Desired[], live: readonly Manifest[]): DiffReport {
+export function diff(applications: readonly Evaluation[], live: readonly Manifest[]): DiffReport {
   const findLive = liveFinder(live.map(({ object }) => object));
   const pairs = applications.flatMap(({ normalized: { manifests, catalog, rules }, namespace }) => {
     const context = { catalog, rules, objects: manifests.map(({ rendered }) => rendered) };

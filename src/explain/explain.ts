@@ -4,7 +4,7 @@ import { maskAt } from '../manifest/mask.ts';
 import { formatPath } from '../manifest/path.ts';
 import type { KubeObject, Value } from '../manifest/value.ts';
 import type { Change } from '../rules/draft.ts';
-import type { Normalized } from '../rules/normalize.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import type { Location } from '../support/errors.ts';
 
 /** Without `before` the rule added a field, and without `after` it removed one. */
@@ -33,13 +33,8 @@ export interface ExplainReport {
   readonly objects: readonly ExplainedObject[];
 }
 
-interface Named {
-  readonly name?: string;
-  readonly normalized: Normalized;
-}
-
 /** Every change that the rules made, and why. It holds no Secret's value. */
-export function explain(applications: readonly Named[]): ExplainReport {
+export function explain(applications: readonly Evaluation[]): ExplainReport {
   const objects = applications.flatMap(({ name, normalized: { manifests, catalog, rules } }) => {
     const reasons = new Map(rules.map((rule) => [rule.name, rule.reason]));
     return manifests.map(({ rendered, origin, changes }, index) => ({

@@ -1,8 +1,8 @@
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { formatPath } from '../manifest/path.ts';
+import type { ChangingField, Evaluation } from '../rules/evaluation.ts';
 import { cached } from '../support/cached.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import type { Application, ChangingField } from './subject.ts';
 import { snippetFor } from './support/remedies.ts';
 
 /** An object whose name changes can only be told by its template. */
@@ -14,7 +14,7 @@ function isName({ path }: ChangingField): boolean {
   return formatPath(path) === 'metadata.name';
 }
 
-const fieldsByObject = cached(({ changingFields = [] }: Application) => {
+const fieldsByObject = cached(({ changingFields = [] }: Evaluation) => {
   const fields = new Map<string, ChangingField[]>();
   for (const field of changingFields) {
     const [byName, byTemplate] = keysOf(field.object, field.origin.file);

@@ -1,11 +1,12 @@
 import type { FindingName } from '../config/finding-names.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { formatPath } from '../manifest/path.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import { type Node, pathOf, walk } from '../schema/walk.ts';
 import type { Location } from '../support/errors.ts';
 import type { Diagnosis, Problem, Problems, Remedy, Severity } from './diagnosis.ts';
 import { diagnoses } from './index.ts';
-import { type Application, type Subject, subjectsOf } from './subject.ts';
+import { type Subject, subjectsOf } from './subject.ts';
 
 export interface Finding {
   readonly name: FindingName;
@@ -32,7 +33,7 @@ export interface CheckReport {
 const fieldDiagnoses = diagnoses.filter(({ ofField }) => ofField);
 
 /** What rewriting cannot safely fix, within each Application and across them. It holds no Secret's value. */
-export function check(applications: readonly Application[]): CheckReport {
+export function check(applications: readonly Evaluation[]): CheckReport {
   const findings: Finding[] = [];
   const topics = new Set<string>();
 

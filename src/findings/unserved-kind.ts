@@ -1,12 +1,13 @@
 import { SYNC_OPTIONS, syncOptionsOf } from '../argocd/sync-options.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { toYaml } from '../manifest/write.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import { existsIn } from '../schema/model.ts';
 import { builtInKindNames, OLDEST_KUBERNETES } from '../schema/table.ts';
 import { cached } from '../support/cached.ts';
 import { nearestName } from '../support/suggest.ts';
 import type { Diagnosis, Remedy } from './diagnosis.ts';
-import type { Application, Cluster, Subject } from './subject.ts';
+import type { Cluster, Subject } from './subject.ts';
 import { hasSyncOption } from './support/application.ts';
 import { annotate } from './support/remedies.ts';
 import { isInBuiltInGroup, isListed } from './support/served.ts';
@@ -29,7 +30,7 @@ export const unservedKind: Diagnosis = {
   },
 };
 
-const builtInKindsServed = cached((application: Application) => {
+const builtInKindsServed = cached((application: Evaluation) => {
   const { catalog } = application.normalized;
   return builtInKindNames()
     .map((name) => ({ apiVersion: name.replace(/\/\w+$/, ''), kind: name.replace(/.*\//, '') }))

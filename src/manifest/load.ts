@@ -3,7 +3,7 @@ import { type Location, UnflapError } from '../support/errors.ts';
 import { limits } from '../support/limits.ts';
 import { dialect } from './dialect.ts';
 
-export type ParserState = State & { anchor: string | null; tag: string | null };
+export type ParserState = State & { anchor: string | null; tag: string | null; depth: number };
 
 /** Each costs another parse of the document. */
 const MOST_REPAIRS = 32;
@@ -13,9 +13,10 @@ export function load(text: string, start: Location, onNode: (state: ParserState)
   const options: LoadOptions & { maxDepth: number } = {
     schema: dialect,
     json: true, // Of two equal keys the last wins.
-    maxDepth: limits.depth + 2,
+    maxDepth: Infinity,
     listener(event, state) {
       if (event === 'close') onNode(state as ParserState);
+      else if ((state as ParserState).depth > limits.depth + 2) throw tooDeep(locationOf(state, start));
     },
   };
   let documents: unknown[];
@@ -34,8 +35,8 @@ export function load(text: string, start: Location, onNode: (state: ParserState)
 }
 
 /** Go takes \' for an apostrophe between double quotes. This rewrites the string that js-yaml stopped in. */
-function unescapeApostrophes(text: string, { reason, mark }: YAMLException): string | undefined {
-  if (reason !== 'unknown escape sequence' || text[mark.position] !== "'") return undefined;
+function unescapeApostrophes(text: string, { mark }: YAMLException): string | undefined {
+  if (!mark || !text.startsWith("\\'", mark.position - 1)) return undefined;
   const rest = text.slice(mark.position - 1).replace(/[^"\\]+|\\./gsy, (part) => (part === "\\'" ? "'" : part));
   return text.slice(0, mark.position - 1) + rest;
 }
@@ -46,7 +47,10 @@ export function tooDeep(location: Location): UnflapError {
 
 function syntaxError({ reason, mark }: YAMLException, { file, line = 1 }: Location): UnflapError {
   const location = { file, line: line + (mark?.line ?? 0), column: (mark?.column ?? 0) + 1 };
-  if (reason.includes('maxDepth')) return tooDeep(location);
   // An unquoted password that starts with * or ! would be quoted back as an alias or a tag.
   return new UnflapError('syntax', reason.replace(/^((?:unidentified|undeclared) [a-z ]+) ".*|: .*/s, '$1'), location);
+}
+
+function locationOf({ line, position, lineStart }: State, start: Location): Location {
+  return { file: start.file, line: (start.line ?? 1) + line, column: position - lineStart + 1 };
 }

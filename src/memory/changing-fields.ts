@@ -1,19 +1,10 @@
-import { identify, type ObjectId } from '../manifest/identity.ts';
-import type { Path } from '../manifest/path.ts';
+import { identify } from '../manifest/identity.ts';
+import type { ChangingField } from '../rules/evaluation.ts';
 import type { HelmRender } from '../sources/helm/prepare.ts';
-import type { Location } from '../support/errors.ts';
 import { findSpots, formatField } from './compare/spots.ts';
 import { settle } from './lookups/settle.ts';
 import { takeSample } from './sampling/sample.ts';
 import { surveyChart } from './sampling/survey.ts';
-
-export interface ChangingField {
-  readonly object: ObjectId;
-  readonly origin: Location;
-  readonly path: Path;
-  /** Whether the chart's lookups keep it when the inputs change. */
-  readonly survives: boolean;
-}
 
 /** The fields that differ between plain renders of a chart. It touches no store. */
 export async function changingFields(helm: HelmRender): Promise<ChangingField[]> {

@@ -5,14 +5,11 @@ import { renderSource } from '../sources/render.ts';
 import type { Source } from '../sources/source.ts';
 import { requestOf } from './remember.ts';
 import { renderSteadily } from './render.ts';
-import { localMemory } from './settings.ts';
+import type { Memory } from './settings.ts';
 
-/** Renders any source, and keeps a chart's generated values in the directory. */
-export function rememberingIn(directory: string): (source: Source) => Promise<Manifest[]> {
-  return async (source) => {
-    if (kindOf(source) !== 'helm') return renderSource(source);
-    const memory = localMemory(directory);
-    const { manifests } = await withHelm(source, (helm) => renderSteadily(requestOf(helm, source.app, memory)));
-    return [...manifests];
-  };
+/** Renders any source, and keeps a chart's generated values. */
+export async function renderRemembering(source: Source, memory: Memory): Promise<Manifest[]> {
+  if (kindOf(source) !== 'helm') return renderSource(source);
+  const { manifests } = await withHelm(source, (helm) => renderSteadily(requestOf(helm, source.app, memory)));
+  return [...manifests];
 }

@@ -1,10 +1,10 @@
 import { isCollection, parseAllDocuments } from 'yaml';
 import { isMigrated, isNative, sourcesOf, sourcesPath } from '../argocd/application.ts';
+import { type Found, findObjects, isApplicationOrSet } from '../argocd/application-files.ts';
 import { isEqual, type KubeObject } from '../manifest/value.ts';
 import { blame } from '../sources/application.ts';
 import { UnflapError } from '../support/errors.ts';
 import { layoutOf } from './entry.ts';
-import { type Found, findObjects, isMovable } from './find.ts';
 import { meaningOf } from './meaning.ts';
 import { checkObstacles, type Move, type Surroundings } from './obstacles.ts';
 import { type Site, sitesOf } from './site.ts';
@@ -29,7 +29,7 @@ interface Edit {
 /** Moves the Applications and ApplicationSets in a file to the plugin, or back. */
 export function rewriteFile(text: string, file: string, isRevert: boolean, surroundings: Surroundings): Rewritten {
   const byDocument: Found[][] = [];
-  for (const found of findObjects(text, file).filter(isMovable)) {
+  for (const found of findObjects(text, file).filter(isApplicationOrSet)) {
     byDocument[found.document] ??= [];
     byDocument[found.document]?.push(found);
   }
@@ -52,7 +52,9 @@ export function rewriteFile(text: string, file: string, isRevert: boolean, surro
     if (!root?.range || own.flat().length === 0) return [];
     // The proof is in reading the document again. An alias can carry an edit to another object in it.
     const edited = applyEdits(text, own.flat(), text.lastIndexOf('\n', root.range[0]) + 1, root.range[2]);
-    const after = attempt(objects[0] as Found, () => ourSyntax(() => findObjects(edited, file).filter(isMovable)));
+    const after = attempt(objects[0] as Found, () =>
+      ourSyntax(() => findObjects(edited, file).filter(isApplicationOrSet)),
+    );
     for (const [index, found] of after.length > 0 ? objects.entries() : []) {
       moves.push(...attempt(found, () => checkedMove(found.object, after[index]?.object, isRevert, surroundings)));
     }

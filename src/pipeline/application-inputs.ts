@@ -1,37 +1,52 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { clusterOf } from '../argocd/application.ts';
+import { applicationFilesAt } from '../argocd/application-files.ts';
 import { readParameters } from '../argocd/parameters.ts';
-import type { InputFlags } from '../cli/input.ts';
-import type { Fields } from '../manifest/value.ts';
-import { readApplications } from '../sources/application.ts';
+import type { Manifest } from '../manifest/value.ts';
+import { applicationSources, readApplications } from '../sources/application.ts';
 import { environmentMatching } from '../sources/program.ts';
-import type { Source } from '../sources/source.ts';
 import { withWorkspace } from '../sources/workspace.ts';
+import { readOperand, STANDARD_INPUT, type TextFile } from '../support/files.ts';
 import { findCheckout, realPath } from '../support/paths.ts';
+import { type Input, sourceInput } from './input.ts';
 import { localSource } from './local-sources.ts';
+import type { PipelineOptions } from './options.ts';
 
-/** The sources of the Applications in a file, by way of the parameters that the sidecar would get. */
-export async function readSources(
-  file: string,
-  flags: InputFlags,
-): Promise<{ source: Source; spec: Fields; config?: string }[]> {
-  const root = flags.repo === undefined ? findRoot(file) : realPath(resolve(flags.repo));
-  const entries = readApplications(file, root);
+/** One input for each source of each Application in these files and folders, as the sidecar would be asked for it. */
+export async function applicationInputs(
+  given: readonly (string | TextFile)[],
+  options: PipelineOptions,
+): Promise<Input[]> {
+  const inputs: Input[] = [];
+  for (const application of given.flatMap(applicationsAt)) inputs.push(...(await inputsOf(application, options)));
+  return inputs;
+}
+
+function applicationsAt(entry: string | TextFile): Manifest[] {
+  if (typeof entry !== 'string') return readApplications([entry], entry.file);
+  return readApplications(applicationFilesAt([entry]).map(readOperand), entry === '-' ? STANDARD_INPUT : entry);
+}
+
+async function inputsOf(application: Manifest, options: PipelineOptions): Promise<Input[]> {
+  const root = options.repo === undefined ? findRoot(application) : realPath(resolve(options.repo));
+  const entries = applicationSources(application, root);
   const asksForCommit = entries.some(({ parameters }) => JSON.stringify(parameters).includes('ARGOCD_APP_REVISION'));
   const commit = asksForCommit && findCheckout(root) ? await commitOf(root) : undefined;
   return entries.map((entry) => {
-    const { options, config } = readParameters(entry.parameters);
-    const app = { ...entry, revision: commit ?? entry.targetRevision };
-    return { source: localSource(root, app, options, flags), spec: entry.spec, config };
+    const { options: sourceOptions, config } = readParameters(entry.parameters);
+    const source = localSource(root, { ...entry, revision: commit ?? entry.targetRevision }, sourceOptions, options);
+    return { ...sourceInput(source, config), spec: entry.spec, cluster: clusterOf(entry.spec) };
   });
 }
 
 /** An Application lies beside its source or in a repository of its own. The first checkout with its paths counts. */
-function findRoot(file: string): string {
+function findRoot(application: Manifest): string {
   const here = realPath(resolve());
-  const roots = [findCheckout(realPath(resolve(dirname(file)))), findCheckout(here)].flatMap((root) => root ?? []);
+  const folder = realPath(resolve(dirname(application.origin.file)));
+  const roots = [findCheckout(folder), findCheckout(here)].flatMap((root) => root ?? []);
   const hasPaths = (root: string): boolean =>
-    readApplications(file, root).every(({ path }) => existsSync(join(root, path)));
+    applicationSources(application, root).every(({ path }) => existsSync(join(root, path)));
   return roots.find(hasPaths) ?? here;
 }
 

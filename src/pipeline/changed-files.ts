@@ -5,12 +5,15 @@ import { isFields } from '../manifest/value.ts';
 import { readManifestFile } from '../sources/directory.ts';
 import { findKustomization } from '../sources/kind.ts';
 import { readText } from '../support/files.ts';
+import type { Input } from './input.ts';
+import { loadInputs } from './load.ts';
+import type { PipelineOptions } from './options.ts';
 
 /**
  * What to check when these files have changed. A template or a patch means nothing alone, so its chart or
  * kustomization stands for it. A file that is no manifest, or is gone, needs no check.
  */
-export function affectedBy(files: readonly string[]): Set<string> {
+function affectedBy(files: readonly string[]): Set<string> {
   return new Set(
     files.flatMap((file) => {
       const owner = ownerOf(file);
@@ -49,4 +52,14 @@ function isManifest(file: string): boolean {
   const isCandidate = /\.ya?ml$/.test(file) || (file.endsWith('.json') && /^\s*\{.*"apiVersion"/s.test(readText(file)));
   if (!isCandidate || basename(file) === CONFIG_FILE) return false;
   return readManifestFile(file).some(({ object }) => isFields(object.metadata));
+}
+
+/** The inputs that these changed files belong to. */
+export async function changedInputs(files: readonly string[], options: PipelineOptions): Promise<Input[]> {
+  const inputs: Input[] = [];
+  for (const path of affectedBy(files)) {
+    // Two overlays of one base hold the same resources, for different clusters.
+    for (const input of await loadInputs([path], options)) inputs.push({ ...input, cluster: path });
+  }
+  return inputs;
 }

@@ -1,40 +1,47 @@
 import { basename, dirname, join, parse, relative, resolve } from 'node:path';
 import type { SourceOptions } from '../argocd/source-options.ts';
 import type { AppContext } from '../argocd/variables.ts';
-import { type InputFlags, targetOf } from '../cli/input.ts';
+import type { AppDirectory } from '../config/layers.ts';
 import { DEFAULT_KUBE_VERSION } from '../schema/versions.ts';
 import { confine } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
 import { UnflapError } from '../support/errors.ts';
 import { statOf } from '../support/files.ts';
 import { findCheckout, realPath } from '../support/paths.ts';
+import type { PipelineOptions } from './options.ts';
 
-/** A folder, or one Jsonnet file. Outside a Git checkout no repository confines it. */
-export function pathSource(path: string, flags: InputFlags): Source {
-  const isFolder = statOf(path)?.isDirectory();
-  const directory = realPath(resolve(isFolder ? path : dirname(path)));
-  const root = realPath(resolve(flags.repo ?? findCheckout(directory) ?? parse(directory).root));
-  const options = isFolder ? {} : { directory: { include: basename(path).replace(/\W/g, '\\$&') } };
-  return localSource(root, { path: relative(root, directory) }, options, flags);
+/** Outside a Git checkout no repository confines a folder. */
+export function localDirectory(folder: string, { repo }: PipelineOptions): AppDirectory {
+  const directory = realPath(resolve(folder));
+  const root = realPath(resolve(repo ?? findCheckout(directory) ?? parse(directory).root));
+  return { directory, repository: { root } };
 }
 
-/** A source in a local checkout. The flags win over what the Application says. */
+/** A folder, or one Jsonnet file. */
+export function pathSource(path: string, options: PipelineOptions): Source {
+  const isFolder = statOf(path)?.isDirectory();
+  const { directory, repository } = localDirectory(isFolder ? path : dirname(path), options);
+  const sourceOptions = isFolder ? {} : { directory: { include: basename(path).replace(/\W/g, '\\$&') } };
+  return localSource(repository.root, { path: relative(repository.root, directory) }, sourceOptions, options);
+}
+
+/** A source in a local checkout. The caller's options win over what the Application says. */
 export function localSource(
   root: string,
   app: Partial<AppContext> & { path: string },
-  options: SourceOptions,
-  flags: InputFlags = {},
+  sourceOptions: SourceOptions,
+  options: PipelineOptions = {},
 ): Source {
-  const { name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions } = targetOf(flags);
+  const { name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions = [] } = options;
   const directory = confine({ root }, join(root, app.path), `the path "${app.path}"`);
   if (!statOf(directory)?.isDirectory()) {
     throw new UnflapError('usage', `there is no folder "${app.path}" in ${root}; name the checkout with --repo`);
   }
-  const commandLine = { values: flags.values ?? [], set: flags.set ?? [] };
+  const commandLine = { values: options.valueFiles ?? [], set: options.set ?? [] };
   return {
     directory,
     repository: { root, reached: new Set() },
-    options: { ...options, commandLine, allowEmpty: options.allowEmpty || flags['allow-empty'] },
+    options: { ...sourceOptions, commandLine, allowEmpty: sourceOptions.allowEmpty || options.allowEmpty },
     app: {
       name: name ?? app.name ?? '',
       namespace: namespace ?? app.namespace ?? '',

@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument, type YAMLMap } from 'yaml';
-import type { SourceField } from '../findings/subject.ts';
 import type { Path } from '../manifest/path.ts';
+import type { SourceField } from '../rules/evaluation.ts';
 import { cached } from '../support/cached.ts';
 import type { Location } from '../support/errors.ts';
 import { readText } from '../support/files.ts';
 import { MEBIBYTE } from '../support/limits.ts';
+import { type Input, isSource } from './input.ts';
 
 interface Parsed {
   readonly origin: Location;
@@ -17,9 +18,8 @@ interface Parsed {
 const MOST_BYTES_PARSED = MEBIBYTE / 2;
 
 /** Finds fields in the files that their objects were read from. Only documents that are asked about are parsed. */
-export function fieldLocator(
-  textOf: (file: string) => string | undefined = readAgain,
-): (origin: Location, path: Path) => SourceField | undefined {
+export function fieldLocator({ parts }: Input): (origin: Location, path: Path) => SourceField | undefined {
+  const texts = new Map(parts.flatMap((part) => (isSource(part) ? [] : [[part.file, part.text]])));
   const files = new Map<string, string[]>();
   let last: Parsed | undefined;
   let bytesLeft = MOST_BYTES_PARSED;
@@ -27,7 +27,8 @@ export function fieldLocator(
   return (origin, path) => {
     const { file, line } = origin;
     if (line === undefined) return undefined;
-    if (!files.has(file)) files.set(file, textOf(file)?.split('\n') ?? []);
+    if (!files.has(file))
+      files.set(file, (texts.get(file) ?? (parts.some(isSource) ? readAgain(file) : ''))?.split('\n') ?? []);
     if (last?.origin !== origin) {
       const text = documentAt(files.get(file) ?? [], line);
       const fits = text.length <= bytesLeft;
@@ -38,7 +39,7 @@ export function fieldLocator(
   };
 }
 
-/** Standard input and pipes cannot be read again. */
+/** An origin within a pulled chart is no file. */
 function readAgain(file: string): string | undefined {
   return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : undefined;
 }

@@ -1,15 +1,15 @@
 import express, { type Express, type RequestHandler } from 'express';
 import { apiRoutes } from './api.ts';
-import type { ServeFlags } from './flags.ts';
 import { requireLoopbackHost, requireSameOrigin, requireToken, secureHeaders } from './guards.ts';
 import { openApi } from './openapi.ts';
+import type { ServerOptions } from './options.ts';
 import { pageRoutes } from './page.ts';
 import { HttpError, sendProblem } from './problem.ts';
 import { only } from './respond.ts';
 import type { WatchedSource } from './source.ts';
 
 export interface AppOptions {
-  readonly flags: ServeFlags;
+  readonly options: ServerOptions;
   readonly source?: WatchedSource;
   /** Elsewhere the server goes by names that it cannot know, and the token protects it. */
   readonly isOnLoopback: boolean;
@@ -18,7 +18,7 @@ export interface AppOptions {
   readonly log: (line: string) => void;
 }
 
-export function createApp({ flags, source, isOnLoopback, token, pageDirectory, log }: AppOptions): Express {
+export function createApp({ options, source, isOnLoopback, token, pageDirectory, log }: AppOptions): Express {
   const app = express().disable('x-powered-by').disable('etag');
   app.use('/v1', logRequests(log));
   app.use(secureHeaders, requireSameOrigin);
@@ -30,8 +30,8 @@ export function createApp({ flags, source, isOnLoopback, token, pageDirectory, l
   if (token) app.use(requireToken(token));
 
   app.all('/openapi.json', only('GET'), (_request, response) => response.json(openApi));
-  app.use('/v1', apiRoutes(flags, source));
-  app.use('/page', pageRoutes(flags, source));
+  app.use('/v1', apiRoutes(options, source));
+  app.use('/page', pageRoutes(options, source));
   app.use(() => {
     throw new HttpError(404, 'there is no such route; /openapi.json lists them');
   });

@@ -1,8 +1,7 @@
-import type { Flags } from '../cli/command.ts';
 import { limits, MEBIBYTE } from '../support/limits.ts';
 import { version } from '../support/version.ts';
 import { listOf, record, ref, schemas, text } from './openapi-schemas.ts';
-import { switchOptions, uploadOptions } from './query.ts';
+import { type QueryOption, SWITCH_OPTIONS, UPLOAD_OPTIONS } from './query.ts';
 
 const PROBLEMS = {
   400: 'An option is wrong, or the body is not YAML or JSON.',
@@ -26,13 +25,17 @@ function json(description: string, schema: object): object {
   return { 200: { description, content: { 'application/json': { schema } } } };
 }
 
-function query(flags: Flags): object[] {
-  return Object.entries(flags).map(([name, { help, repeats, value }]) => ({
-    name,
-    in: 'query',
-    description: help,
-    schema: repeats ? listOf(text()) : value ? text() : { type: 'boolean' },
-  }));
+const QUERY: Record<QueryOption, { description: string; schema: object }> = {
+  enable: { description: 'Turn on a rule or a finding', schema: listOf(text()) },
+  disable: { description: 'Turn off a rule or a finding', schema: listOf(text()) },
+  namespace: { description: 'The destination namespace', schema: text() },
+  'kube-version': { description: "The cluster's Kubernetes version (default: the newest known)", schema: text() },
+  'api-versions': { description: 'The APIs that the cluster serves, joined by commas', schema: listOf(text()) },
+  'allow-empty': { description: 'Accept a request without objects', schema: { type: 'boolean' } },
+};
+
+function query(names: readonly QueryOption[]): object[] {
+  return names.map((name) => ({ name, in: 'query', ...QUERY[name] }));
 }
 
 function requestBody(needsLive: boolean): object {
@@ -59,7 +62,7 @@ function post(operationId: string, summary: string, responses: object): object {
     post: {
       operationId,
       summary,
-      parameters: query(uploadOptions),
+      parameters: query(UPLOAD_OPTIONS),
       requestBody: requestBody(operationId === 'diff'),
       responses: { ...responses, ...problems(400, 401, 403, 413, 415, 422, 500) },
     },
@@ -85,7 +88,7 @@ const objects = {
   },
   ...problems(406),
 };
-const switches = { parameters: query(switchOptions) };
+const switches = { parameters: query(SWITCH_OPTIONS) };
 
 export const openApi: object = {
   openapi: '3.1.0',

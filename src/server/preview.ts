@@ -5,12 +5,15 @@ import { explain } from '../explain/explain.ts';
 import { check, type Finding } from '../findings/check.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { maskObject } from '../manifest/mask.ts';
-import type { Value } from '../manifest/value.ts';
+import type { Manifest, Value } from '../manifest/value.ts';
 import { toJson, toYaml } from '../manifest/write.ts';
+import { evaluateAll } from '../pipeline/evaluate.ts';
+import type { Input } from '../pipeline/input.ts';
+import type { PipelineOptions } from '../pipeline/options.ts';
 import type { Change } from '../rules/draft.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import { formatLocation } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
-import { type Job, type Result, runJob } from './job.ts';
 import { describeRules, type RuleState } from './rules.ts';
 
 /** All that the page shows. It holds no Secret's value, and values are text, as a browser would round long integers. */
@@ -43,19 +46,23 @@ export interface LiveState extends Pick<ObjectDiff, 'status' | 'notes'> {
   readonly differences: readonly (Difference & { readonly desired?: string; readonly live?: string })[];
 }
 
-export async function preview(job: Job): Promise<Preview> {
-  const results = await runJob(job);
-  const rules = describeRules(results);
-  const manifests = results.flatMap(({ name, normalized }) =>
+export async function preview(
+  inputs: readonly Input[],
+  options: PipelineOptions,
+  liveObjects?: readonly Manifest[],
+): Promise<Preview> {
+  const evaluations = await evaluateAll(inputs, options);
+  const rules = describeRules(evaluations);
+  const manifests = evaluations.flatMap(({ name, normalized }) =>
     normalized.manifests.map((manifest, index) => ({
       manifest,
       about: { application: name, index, object: identify(manifest.object) },
     })),
   );
-  const explanationsOf = byObject(explain(results).objects);
-  const findingsOf = byObject(check(results).findings);
-  const forgone = await forgoneChanges(job, results, rules);
-  const live = job.live ? diff(results, job.live).objects : [];
+  const explanationsOf = byObject(explain(evaluations).objects);
+  const findingsOf = byObject(check(evaluations).findings);
+  const forgone = await forgoneChanges(inputs, options, evaluations, rules);
+  const live = liveObjects ? diff(evaluations, liveObjects).objects : [];
 
   const desired = manifests.map(
     ({ manifest, about }, position): PreviewObject => ({
@@ -77,7 +84,7 @@ export async function preview(job: Job): Promise<Preview> {
       ...{ causes: [], changes: [], forgone: [], findings: [] },
     }),
   );
-  return { rules, objects: [...desired, ...leftOver], hasLive: job.live !== undefined };
+  return { rules, objects: [...desired, ...leftOver], hasLive: liveObjects !== undefined };
 }
 
 type About = Pick<Finding, 'application' | 'index' | 'object'>;
@@ -91,14 +98,18 @@ function byObject<T extends About>(entries: readonly T[]): (about: About) => T[]
 
 /** A rule that is off leaves work in the output. Running it over that output finds the work, for each object. */
 async function forgoneChanges(
-  job: Job,
-  results: readonly Result[],
+  inputs: readonly Input[],
+  options: PipelineOptions,
+  evaluations: readonly Evaluation[],
   rules: readonly RuleState[],
 ): Promise<LabelledChange[][]> {
   const enable = rules.filter(({ enabled, risk }) => !enabled && !risk).map(({ name }) => name);
   if (enable.length === 0) return [];
-  const inputs = results.map((result) => ({ ...result, render: async () => [...result.normalized.manifests] }));
-  const again = await runJob({ ...job, inputs, flags: { ...job.flags, enable, disable: [] } });
+  const outputs = inputs.map((input, at) => ({
+    ...input,
+    rendered: { manifests: evaluations[at]?.normalized.manifests ?? [] },
+  }));
+  const again = await evaluateAll(outputs, { ...options, enable, disable: [] });
   return again
     .flatMap(({ normalized }) => normalized.manifests)
     .map(({ changes }) => changes.filter(({ rule }) => enable.includes(rule)).map(label));

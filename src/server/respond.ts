@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { RequestHandler, Response } from 'express';
 import type { KubeObject } from '../manifest/value.ts';
-import { toJson, writeObjects } from '../manifest/write.ts';
-import type { Result } from './job.ts';
+import { type OutputFormat, toJson, writeObjects } from '../manifest/write.ts';
+import { type Evaluation, objectsOf } from '../rules/evaluation.ts';
 import { HttpError } from './problem.ts';
 
 export function only(method: 'GET' | 'POST'): RequestHandler {
@@ -29,13 +29,12 @@ const WRITERS: Readonly<Record<string, (objects: KubeObject[]) => string>> = {
 };
 
 /** `format` is what a request gets that accepts anything. */
-export function sendObjects(response: Response, results: readonly Result[], format?: string): void {
+export function sendObjects(response: Response, evaluations: readonly Evaluation[], format?: OutputFormat): void {
   const types = Object.keys(WRITERS);
   const type = response.req.accepts(format === 'json' ? ['application/x-ndjson', ...types] : types) || '';
   const write = WRITERS[type];
   if (!write) throw new HttpError(406, `Accept must allow one of: ${types.join(', ')}`);
-  const objects = results.flatMap(({ normalized }) => normalized.manifests.map(({ object }) => object));
-  const body = Buffer.from(write(objects));
+  const body = Buffer.from(write(objectsOf(evaluations)));
   response.set('ETag', `"${createHash('sha256').update(body).digest('hex')}"`);
   response.vary('Accept').type(`${type}; charset=utf-8`).send(body);
 }

@@ -5,6 +5,7 @@ import { readManifests, toManifests } from '../manifest/read.ts';
 import { isFields, type KubeObject, type Manifest, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import { UnflapError } from '../support/errors.ts';
+import type { TextFile } from '../support/files.ts';
 import { unknownName } from '../support/suggest.ts';
 import { decodeText } from '../support/text.ts';
 import { readBody } from './body.ts';
@@ -15,8 +16,8 @@ export interface Upload {
   readonly live?: readonly Manifest[];
   readonly crds?: readonly KubeObject[];
   readonly config?: string;
-  /** The manifests as they were written, by the name in their origins. */
-  readonly texts?: ReadonlyMap<string, string>;
+  /** The manifests as they were written. */
+  readonly files?: readonly TextFile[];
 }
 
 const PART_NAMES: readonly string[] = ['manifests', 'live', 'crds', 'config'] satisfies (keyof Upload)[];
@@ -39,7 +40,7 @@ export async function readUpload(request: IncomingMessage, response: ServerRespo
   const text = decodeText(body, BODY);
   const documents = readDocuments(text, BODY);
   const parts = mapParts(documents);
-  return parts ? assemble(parts) : { manifests: toManifests(documents), texts: new Map([[BODY, text]]) };
+  return parts ? assemble(parts) : { manifests: toManifests(documents), files: [{ file: BODY, text }] };
 }
 
 async function formParts(body: Buffer<ArrayBuffer>, contentType: string): Promise<Part[]> {
@@ -77,7 +78,7 @@ function assemble(parts: readonly Part[]): Upload {
   // Of two files with one name, an origin could mean either.
   for (const { file, text } of named('manifests')) texts.set(file, texts.has(file) ? '' : text);
   return {
-    texts,
+    files: [...texts].map(([file, text]) => ({ file, text })),
     manifests: objectsOf('manifests'),
     live: objectsOf('live'),
     crds: named('crds')[0] && requireCrds(named('crds'), 'the "crds" part'),

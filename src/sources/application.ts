@@ -8,14 +8,14 @@ import {
   sourcesOf,
   textOf,
 } from '../argocd/application.ts';
+import { findObjects } from '../argocd/application-files.ts';
 import { readParameters } from '../argocd/parameters.ts';
 import { type PluginSource, pluginSource } from '../argocd/plugin-source.ts';
 import { formatId, identify } from '../manifest/identity.ts';
 import { stringAt } from '../manifest/path.ts';
-import { readManifests } from '../manifest/read.ts';
 import { type Fields, isFields, type KubeObject, type Manifest } from '../manifest/value.ts';
 import { UnflapError } from '../support/errors.ts';
-import { readText } from '../support/files.ts';
+import type { TextFile } from '../support/files.ts';
 import { withOverrides } from './overrides.ts';
 
 /** One source of an Application, as the sidecar would be asked for it. */
@@ -28,22 +28,23 @@ interface ApplicationSource extends PluginSource {
   readonly spec: Fields;
 }
 
-/** The rendered sources of every Application in a file, native or migrated. `root` is the local checkout. */
-export function readApplications(file: string, root: string): ApplicationSource[] {
-  const manifests = readManifests(readText(file), file);
+/** The Applications in these files, which must hold one. `where` is what an error calls them. */
+export function readApplications(files: readonly TextFile[], where: string): Manifest[] {
+  const manifests = files.flatMap(({ text, file }) => findObjects(text, file));
   const applications = manifests.filter(({ object }) => isApplication(object));
-  if (applications.length === 0) {
-    const hasSet = manifests.some(({ object }) => isApplicationSet(object));
-    const hint = hasSet ? '; "argocd appset generate -o yaml" prints those of an ApplicationSet' : '';
-    throw new UnflapError('usage', `holds no Application${hint}`, { file });
+  if (applications.length > 0) return applications;
+  const hasSet = manifests.some(({ object }) => isApplicationSet(object));
+  const hint = hasSet ? '; "argocd appset generate -o yaml" prints those of an ApplicationSet' : '';
+  throw new UnflapError('usage', `holds no Application${hint}`, { file: where });
+}
+
+/** The sources that Argo CD renders, native or migrated. `root` is the local checkout. */
+export function applicationSources(application: Manifest, root: string): ApplicationSource[] {
+  try {
+    return sourcesIn(application.object, root);
+  } catch (error) {
+    throw blame(error, application);
   }
-  return applications.flatMap((manifest) => {
-    try {
-      return sourcesIn(manifest.object, root);
-    } catch (error) {
-      throw blame(error, manifest);
-    }
-  });
 }
 
 /** Adds the object and its place to an error about it. */

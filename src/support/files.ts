@@ -1,4 +1,6 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { once } from './cached.ts';
 import { ioError } from './errors.ts';
 import { isMissing, shownPath } from './paths.ts';
 import { checkInputSize, decodeText } from './text.ts';
@@ -24,12 +26,24 @@ export function readText(path: string, name: string = path): string {
   }
 }
 
-export function readStandardInput(): string {
+/** It can be read only once, and a source may be loaded again. */
+export const readStandardInput: () => string = once(() => {
   try {
     return decodeText(readToEnd(0, STANDARD_INPUT), STANDARD_INPUT);
   } catch (error) {
     throw ioError(error, STANDARD_INPUT);
   }
+});
+
+export interface TextFile {
+  /** What errors and origins call it. */
+  readonly file: string;
+  readonly text: string;
+}
+
+/** A file that the user named, where "-" is standard input. */
+export function readOperand(path: string): TextFile {
+  return path === '-' ? { file: STANDARD_INPUT, text: readStandardInput() } : { file: path, text: readText(path) };
 }
 
 /** A pipe or a device has no size to check first, so the limit is checked while reading. */
@@ -87,4 +101,13 @@ export function readBytes(path: string): Buffer {
   } catch (error) {
     throw ioError(error, shownPath(path));
   }
+}
+
+/** The YAML and JSON files at any depth. Hidden ones are left out: a mounted ConfigMap has each file twice. */
+export function dataFilesUnder(folder: string): string[] {
+  return listFolder(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith('.')) return [];
+    return entry.isDirectory() ? dataFilesUnder(path) : /\.(?:ya?ml|json)$/.test(path) ? [path] : [];
+  });
 }

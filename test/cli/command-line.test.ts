@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commands } from '../../src/cli/commands.ts';
 import { version } from '../../src/support/version.ts';
 import { describeWith, pathWith } from '../support/needs.ts';
 import { cliPath, folderWith, outputOf, projectRoot, unflap } from '../support/run.ts';
@@ -13,20 +12,21 @@ const example = join(projectRoot, 'examples/plain');
 test('prints its version, and help for every command', async () => {
   expect(await outputOf(unflap(['--version']))).toBe(`${version}\n`);
   const overview = await outputOf(unflap(['--help']));
-  for (const name of Object.keys(commands)) {
-    expect(overview).toContain(`\n  ${name} `);
+  const names = overview.split('Commands:')[1].match(/(?<=^ {2})(?!help)\w+/gm);
+  expect(names).toEqual(expect.arrayContaining(['render', 'state', 'generate']));
+  for (const name of names) {
     expect(await outputOf(unflap([name, '--help']))).toContain(`Usage: unflap ${name}`);
   }
 });
 
 test.each([
-  [[], 'no command given'],
-  [['rendr'], 'unknown command "rendr"; did you mean "render"?'],
-  [['constructor'], 'unknown command "constructor"'],
-  [['render', '--kube-versoin', '1.33'], 'did you mean "--kube-version"?'],
-  [['render', '--kube-version', '-o', 'json'], '--kube-version needs a value'],
-  [['render', '--help=1'], '--help takes no value'],
-  [['render', example, '-o', 'jsno'], 'did you mean "json"?'],
+  [[], 'Usage: unflap'],
+  [['rendr'], "unknown command 'rendr'\n(Did you mean render?)"],
+  [['constructor'], "unknown command 'constructor'"],
+  [['render', '--kube-versoin', '1.33'], 'Did you mean --kube-version?'],
+  [['render', '--kube-version', '-o', 'json'], 'It needs a value, and this is another flag'],
+  [['render', '--allow-empty=1'], "unknown option '--allow-empty=1'"],
+  [['render', example, '-o', 'jsno'], 'Allowed choices are yaml, json'],
   [['render', example, '--disable', 'empty-envs'], 'did you mean "empty-env"?'],
   [['render', 'absent.yaml'], 'absent.yaml: no such file or directory'],
 ])('%j exits with 2 and prints no output', async (args, message) => {

@@ -48,7 +48,7 @@ describe('switches', () => {
 
   it('cover findings, where a name wins over its group', async () => {
     const config = `disable: [argo-workflows]\nenable: [default-hooks]\noverrides: [{match: {name: web}, disable: [job-ttl]}]`;
-    const { isOn } = await loadSettings({ sources: [], config });
+    const { isOn } = await loadSettings({ directories: [], config });
     expect(['leader-election', 'default-hooks', 'job-ttl'].map((name) => isOn(name))).toEqual([false, true, true]);
     expect(isOn('job-ttl', objectsIn(web)[0])).toBe(false);
   });
@@ -108,17 +108,17 @@ describe('where the configuration comes from', () => {
     }
     const fresh = await import('../../src/config/settings.ts');
     const root = folderWith();
-    const sources = [{ directory: root, repository: { root } }];
-    await (await fresh.loadSettings({ sources }, { disable: ['nulls'] })).normalize([]);
+    const directories = [{ directory: root, repository: { root } }];
+    await (await fresh.loadSettings({ directories }, { disable: ['nulls'] })).normalize([]);
     expect(loaded).toEqual([]);
-    await fresh.loadSettings({ sources, config: 'enable: []' });
+    await fresh.loadSettings({ directories, config: 'enable: []' });
     expect(loaded.sort()).toEqual(['valibot', 'yaml']);
   });
 
   it('has a fingerprint that follows content, and not the work directory', async () => {
     const fingerprint = async (files = {}, choices = {}, environment = {}) => {
       const root = folderWith({ '.unflap.yaml': 'crds: [crd.yaml]', 'crd.yaml': widgetCrd('a'), ...files });
-      return (await loadSettings({ sources: [{ directory: root, repository: { root } }] }, choices, environment))
+      return (await loadSettings({ directories: [{ directory: root, repository: { root } }] }, choices, environment))
         .fingerprint;
     };
     expect(await fingerprint()).toBe(await fingerprint());

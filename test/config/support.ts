@@ -1,9 +1,9 @@
-import { type Choices, loadSettings } from '../../src/config/settings.ts';
+import { loadSettings, type SettingsOptions } from '../../src/config/settings.ts';
 import { readManifests } from '../../src/manifest/read.ts';
 
 /** Normalizes YAML under the text of a configuration. */
-export async function normalizeWith(config: string, yaml: string, choices: Choices = {}, environment = {}) {
-  const settings = await loadSettings({ sources: [], config }, choices, environment);
+export async function normalizeWith(config: string, yaml: string, choices: SettingsOptions = {}, environment = {}) {
+  const settings = await loadSettings({ directories: [], config }, choices, environment);
   return settings.normalize(readManifests(yaml));
 }
 

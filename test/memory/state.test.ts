@@ -127,11 +127,11 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
   });
 
   test.each([
-    [[], 'state needs an action'],
-    [['froget', 'shop'], 'did you mean "forget"'],
-    [['forget'], 'unflap state forget APP'],
+    [[], 'Usage: unflap state'],
+    [['froget', 'shop'], 'Did you mean forget?'],
+    [['forget'], "missing required argument 'app'"],
     [['forget', 'shop'], 'no record of Application "shop" matches'],
-    [['forget', 'shop', '--to-app', 'x'], '--to-app is not a flag of "state forget"'],
+    [['forget', 'shop', '--to-app', 'x'], "unknown option '--to-app'"],
     [['move', 'shop'], 'say what is new'],
     [['import', 'shop'], 'give --namespace, --chart and --release'],
     [['import', ...SHOP], 'give --project and --repo'],

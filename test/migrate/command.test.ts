@@ -48,7 +48,7 @@ test('lists every refusal, and then writes nothing', async () => {
 });
 
 test.each([
-  [[], 'needs a file'],
+  [[], "missing required argument 'path'"],
   [['missing.yaml'], 'missing.yaml: no such file'],
   [['app/map.yaml'], 'no Application or ApplicationSet in app/map.yaml'],
   [['--write', '-'], 'cannot edit standard input'],

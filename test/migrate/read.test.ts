@@ -1,16 +1,19 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { readParameters } from '../../src/argocd/parameters.ts';
-import { readApplications } from '../../src/sources/application.ts';
+import { applicationSources, readApplications } from '../../src/sources/application.ts';
+import { readOperand } from '../../src/support/files.ts';
 import { folderWith } from '../support/run.ts';
 import { application, applicationSet, GIT, migrate, plugin } from './support.ts';
 
 function read(text: string, files = {}) {
   const root = folderWith({ 'app.yaml': text, ...files });
-  return readApplications(join(root, 'app.yaml'), root).map(({ parameters, spec: _, ...entry }) => ({
-    ...entry,
-    ...readParameters(parameters).options,
-  }));
+  return readApplications([readOperand(join(root, 'app.yaml'))], 'app.yaml')
+    .flatMap((found) => applicationSources(found, root))
+    .map(({ parameters, spec: _, ...entry }) => ({
+      ...entry,
+      ...readParameters(parameters).options,
+    }));
 }
 
 afterEach(() => {

@@ -1,5 +1,5 @@
+import { findObjects } from '../../src/argocd/application-files.ts';
 import { toYaml } from '../../src/manifest/write.ts';
-import { findObjects } from '../../src/migrate/find.ts';
 import { rewriteFile } from '../../src/migrate/rewrite.ts';
 import { folderWith } from '../support/run.ts';
 

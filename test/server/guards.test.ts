@@ -11,7 +11,7 @@ import { backup, secret, serve } from './support.ts';
 
 const pageDirectory = folderWith({ 'index.html': 'the page' });
 const appWith = (options: Partial<AppOptions>) =>
-  supertest(createApp({ flags: {}, isOnLoopback: true, pageDirectory, log: () => {}, ...options }));
+  supertest(createApp({ options: {}, isOnLoopback: true, pageDirectory, log: () => {}, ...options }));
 
 /** A request whose body is still to come. */
 function begin(url: string, headers: OutgoingHttpHeaders) {
@@ -86,13 +86,13 @@ describe('the process', () => {
   it.each([
     [['--host', '0.0.0.0'], 'UNFLAP_TOKEN must be set'],
     [['--host='], 'UNFLAP_TOKEN must be set'],
-    [['--port', '65536'], '--port takes a number'],
+    [['--port', '65536'], 'It takes a number'],
     [['--disable', 'nul'], 'did you mean "nulls"'],
     [['.', '--disable', 'nul'], 'did you mean "nulls"'],
     [['--live', 'absent.yaml'], 'absent.yaml: no such file'],
     [['absent'], 'absent: no such file'],
     [['--set', 'a=b'], 'need a Helm chart'],
-    [['--state-dir', 'state'], 'unknown flag'],
+    [['--state-dir', 'state'], 'unknown option'],
   ])('does not start with %j', async (args, message) => {
     const result = await unflap(['serve', ...args], { cwd: pageDirectory, env: { UNFLAP_TOKEN: ' ' } });
     expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });

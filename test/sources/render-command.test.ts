@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { loadInputs } from '../../src/cli/input.ts';
+import { evaluate } from '../../src/pipeline/evaluate.ts';
+import { loadInputs } from '../../src/pipeline/load.ts';
 import { describeWith, pathWith } from '../support/needs.ts';
 import { folderWith, jsonLines, outputOf, type RunOptions, unflap } from '../support/run.ts';
 import { serveCharts } from './chart-server.ts';
@@ -37,9 +38,9 @@ test('files, folders and standard input keep their order, and Lists are flattene
 test.each([
   [['gone.yaml'], 'gone.yaml: no such file or directory'],
   [['a.yaml', 'values.yaml'], 'values.yaml:1: the document is not a Kubernetes object'],
-  [['-o', 'jsno'], 'did you mean "json"?'],
+  [['-o', 'jsno'], 'Allowed choices are yaml, json'],
   [['a.yaml', '--set', 'a=1'], '--values and --set need a Helm chart'],
-  [['a.yaml', '--app', 'app.yaml'], 'give either --app or paths'],
+  [['a.yaml', '--app', 'app.yaml'], 'a.yaml: holds no Application'],
   [['--app', 'app.yaml'], 'there is no folder "elsewhere"'],
 ])('render %j fails with nothing on standard output', async (args, message) => {
   const cwd = folderWith({
@@ -84,9 +85,9 @@ describeWith(['helm3', 'kustomize', 'jsonnet'], 'render', () => {
     });
     vi.stubEnv('PATH', pathWith('kustomize'));
     const listeners = process.listenerCount('SIGTERM');
-    const [input] = await loadInputs({}, [join(root, 'overlay')]);
-    expect(await input?.render()).toHaveLength(1);
-    expect(input?.watch).toContain(join(root, 'base'));
+    const [input] = await loadInputs([join(root, 'overlay')], {});
+    expect((await evaluate(input, {})).normalized.manifests).toHaveLength(1);
+    expect(input.parts[0].repository.reached).toContain(join(root, 'base'));
     expect(process.listenerCount('SIGTERM')).toBe(listeners);
   });
 

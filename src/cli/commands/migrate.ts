@@ -1,69 +1,36 @@
-import { dirname, resolve } from 'node:path';
-import { formatId, identify } from '../../manifest/identity.ts';
-import { encode, openFile, saveFiles, type TextFile } from '../../migrate/files.ts';
-import { findObjects, isMovable } from '../../migrate/find.ts';
-import { rewriteFile } from '../../migrate/rewrite.ts';
-import { adviceOn } from '../../pipeline/migration-advice.ts';
+import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { UnflapError } from '../../support/errors.ts';
-import { statOf } from '../../support/files.ts';
-import { findCheckout, realPath } from '../../support/paths.ts';
-import { type Command, defineCommand } from '../command.ts';
-import { printable } from '../report.ts';
+import { value } from '../flags.ts';
+import { action } from '../output.ts';
 
-export const command: Command = defineCommand({
-  usage: 'FILE...',
-  details: `
-Rewrites the sources of Applications and ApplicationSets, and keeps the rest of each file as it is.
-FILE can be - for standard input. If anything is refused, nothing is printed or written.
-Standard error says which Applications need "unflap state import" first, or will rotate generated values.`,
-  flags: {
-    write: { short: 'w', help: 'Edit the files in place of printing them' },
-    revert: { help: 'Go back from the plugin to native sources' },
-    repo: { value: 'DIR', help: 'The checkout of the sources (default: the one that holds each file)' },
-    'no-render': { help: 'Do not pull and render charts to look for generated values' },
-  },
-  async run({ write, revert = false, repo, 'no-render': skipsRender }, names) {
-    if (names.length === 0) throw new UnflapError('usage', 'migrate needs a file of Applications or ApplicationSets');
-    if (write && names.includes('-')) throw new UnflapError('usage', '--write cannot edit standard input');
-    if (repo && !statOf(repo)?.isDirectory()) throw new UnflapError('usage', `--repo: there is no folder "${repo}"`);
-    const files = [...new Set(names)].map(openFile);
-    const found = files.flatMap(({ text, name }) => findObjects(text, name));
-    if (!found.some(isMovable))
-      throw new UnflapError('usage', `no Application or ApplicationSet in ${names.join(', ')}`);
-
-    const objects = found.map(({ object }) => object);
-    const results = files.map((file) => {
-      const root = realPath(
-        resolve(repo ?? findCheckout(resolve(dirname(file.name))) ?? findCheckout(resolve()) ?? '.'),
-      );
-      return { ...file, root, ...rewriteFile(file.text, file.name, revert, { root, objects }) };
-    });
-    const refusals = results.flatMap(({ refusals }) => refusals.map(({ message }) => printable(message)));
-    if (refusals.length > 0) throw new UnflapError('migration', refusals.join('\nunflap: '));
-
-    const changed = results.filter(({ moves }) => moves.length > 0);
-    for (const { name, root, moves } of changed) {
-      for (const move of moves) {
-        const subject = `${name}: ${formatId(identify(move.native))}`;
-        for (const advice of await adviceOn(move, root, !skipsRender)) tell(`${subject}: ${advice}`);
+export const migrateCommand: CommandUnknownOpts = new Command('migrate')
+  .summary('Move Applications to the plugin, or back')
+  .description(
+    'Rewrite the sources of Applications and ApplicationSets, and keep the rest of each file as it is. ' +
+      'If anything is refused, nothing is printed or written. ' +
+      'Standard error says which Applications need "unflap state import" first, or will rotate generated values.',
+  )
+  .argument('<path...>', 'A file or a folder of Applications, or - for standard input')
+  .option('-w, --write', 'Edit the files in place of printing them')
+  .option('--revert', 'Go back from the plugin to native sources')
+  .option('--repo <dir>', 'The checkout of the sources (default: the one that holds each file)', value)
+  .option('--no-render', 'Do not pull and render charts to look for generated values')
+  .action(
+    action(async (paths, { write, ...options }) => {
+      if (write && paths.includes('-')) throw new UnflapError('usage', '--write cannot edit standard input');
+      const { migrate } = await import('../../pipeline/migrate.ts');
+      const { joinFiles, saveFiles } = await import('../../migrate/files.ts');
+      const { printable, tell } = await import('../text/terminal.ts');
+      const { files, refusals, advice } = await migrate(paths, options);
+      if (refusals.length > 0) {
+        throw new UnflapError('migration', refusals.map(({ message }) => printable(message)).join('\nunflap: '));
       }
-    }
-    if (changed.length === 0) tell(`nothing to do: no source ${revert ? 'uses unflap' : 'is native'}`);
-    if (!write) return { output: printed(results) };
-    saveFiles(changed);
-    for (const { name } of changed) tell(`rewrote ${name}`);
-    return { output: '' };
-  },
-});
-
-function tell(message: string): void {
-  process.stderr.write(`${message.split('\n').map(printable).join('\n  ')}\n`);
-}
-
-function printed(files: readonly TextFile[]): string | Buffer {
-  const [first, second] = files;
-  if (first && !second) return encode(first);
-  return files
-    .map(({ text }, index) => (index === 0 || text.startsWith('---') ? '' : '---\n') + text.replace(/[^\n]$/, '$&\n'))
-    .join('');
-}
+      for (const text of advice) tell(text);
+      const changed = files.filter(({ isChanged }) => isChanged);
+      if (changed.length === 0) tell(`nothing to do: no source ${options.revert ? 'uses unflap' : 'is native'}`);
+      if (!write) return { output: joinFiles(files) };
+      saveFiles(changed);
+      for (const { file } of changed) tell(`rewrote ${file}`);
+      return { output: '' };
+    }),
+  );

@@ -1,30 +1,19 @@
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import { writeObjects } from '../../manifest/write.ts';
-import { type Command, choose, defineCommand } from '../command.ts';
-import { inputFlags, loadInputs } from '../input.ts';
-import { settingsFlags, settingsFor } from '../settings.ts';
+import { objectsOf } from '../../rules/evaluation.ts';
+import { outputOption, value } from '../flags.ts';
+import { action } from '../output.ts';
+import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 
-export const command: Command = defineCommand({
-  usage: '[PATH...]',
-  details: 'A PATH is a Helm chart, a kustomization, a directory, a file, or - for standard input. The default is ".".',
-  flags: {
-    output: { short: 'o', value: 'FORMAT', help: 'yaml (the default), or json with one object on each line' },
-    'state-dir': { value: 'DIR', help: "Remember a chart's generated values in this directory" },
-    ...inputFlags,
-    ...settingsFlags,
-  },
-  async run(flags, operands) {
-    const format = choose('format', flags.output, ['yaml', 'json']);
-    const stateDir = flags['state-dir'];
-    const renderer = stateDir ? (await import('../../memory/local.ts')).rememberingIn(stateDir) : undefined;
-    let output = '';
-    for (const input of await loadInputs(flags, operands)) {
-      const settings = await settingsFor(flags, input);
-      const { manifests } = await settings.normalize(await input.render(renderer));
-      output += writeObjects(
-        manifests.map(({ object }) => object),
-        format,
-      );
-    }
-    return { output };
-  },
-});
+export const renderCommand: CommandUnknownOpts = sourceCommand('render')
+  .description('Print the normalized objects of a source')
+  .addOption(outputOption('YAML documents, or JSON with one object on each line', ['yaml', 'json']))
+  .option('--state-dir <dir>', "Remember a chart's generated values in this directory", value)
+  .action(
+    action(async (paths, { output, stateDir, ...flags }) => {
+      const { evaluatePaths } = await import('../../pipeline/evaluate.ts');
+      const memory = stateDir ? (await import('../../memory/settings.ts')).localMemory(stateDir) : undefined;
+      const evaluations = await evaluatePaths(paths, { ...pipelineOptions(flags), memory });
+      return { output: writeObjects(objectsOf(evaluations), output) };
+    }),
+  );

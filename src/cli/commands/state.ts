@@ -1,46 +1,73 @@
-import { localMemory, sidecarMemory } from '../../memory/settings.ts';
-import { UnflapError } from '../../support/errors.ts';
-import { type Command, choose, defineCommand } from '../command.ts';
-import { forgetAction, importAction, moveAction } from '../state/change.ts';
-import { stateFlags } from '../state/flags.ts';
-import { list } from '../state/list.ts';
+import { Command, type CommandUnknownOpts, InvalidArgumentError } from '@commander-js/extra-typings';
+import type { Selector } from '../../memory/admin/find.ts';
+import type { Store } from '../../memory/stores/store.ts';
+import { outputOption, value } from '../flags.ts';
+import { action } from '../output.ts';
 
-const ACTIONS = {
-  list: { run: list, operands: '[APP]', least: 0, most: 1 },
-  forget: { run: forgetAction, operands: 'APP', least: 1, most: 1 },
-  move: { run: moveAction, operands: 'APP', least: 1, most: 1 },
-  import: { run: importAction, operands: 'APP [FILE]', least: 1, most: 2 },
-};
+type StateFlags = Omit<Selector, 'app'> & { readonly stateDir?: string };
 
-export const command: Command = defineCommand({
-  usage: 'list|forget|move|import [APP] [FILE]',
-  details: `Actions:
-  list [APP]         What is remembered. Exits 1 if a certificate needs renewing or a record is damaged.
-  forget APP         Have the values generated anew on the next render.
-  move APP           Follow a rename, or a change of project or repository.
-  import APP [FILE]  Adopt live Secrets, as "kubectl get -o yaml" prints them, from FILE or standard input.
+const APP = "The Application's name, or NAMESPACE_NAME outside Argo CD's namespace";
 
-APP is the Application's name, or NAMESPACE_NAME outside Argo CD's namespace. No action prints a value.`,
-  flags: stateFlags,
-  async run(flags, [given, ...operands]) {
-    if (given === undefined) throw new UnflapError('usage', 'state needs an action: list, forget, move or import');
-    const name = choose('action', given, ['list', 'forget', 'move', 'import']);
-    const action = ACTIONS[name];
-    if (operands.length < action.least || operands.length > action.most) {
-      throw new UnflapError('usage', `usage: unflap state ${name} ${action.operands}`);
-    }
-    // Passing over the --to-app of a mistyped "forget" would lose the values.
-    const stray = Object.entries(stateFlags).find(([flag, { help }]) => flag in flags && !appliesTo(name, help));
-    if (stray) throw new UnflapError('usage', `--${stray[0]} is not a flag of "state ${name}"`);
+const state = new Command('state')
+  .summary('List, forget, move or import remembered values')
+  .description('List, forget, move or import remembered values. No action prints a value.')
+  .option('-n, --namespace <name>', 'Only this destination namespace', value)
+  .option('--chart <name>', 'Only this chart', value)
+  .option('--release <name>', 'Only this release', value)
+  .option('--state-dir <dir>', "A state directory, in place of the sidecar's store", value)
+  .configureHelp({ showGlobalOptions: true });
 
-    const memory = flags['state-dir'] ? localMemory(flags['state-dir']) : sidecarMemory(process.env);
-    const [app, file = '-'] = operands;
-    const { namespace, chart, release } = flags;
-    return action.run(await memory.openStore(), { app, namespace, chart, release }, flags, file);
-  },
-});
+state
+  .command('list')
+  .description('List what is remembered. Exits with 1 if a certificate needs renewing or a record is damaged.')
+  .argument('[app]', APP)
+  .addOption(outputOption('The format', ['text', 'json']))
+  .option('--warn-days <days>', 'Exit with 1 this long before a certificate expires (default: 60)', wholeNumber)
+  .action(action(async (app, flags) => (await import('../state/list.ts')).list(...(await open(app)), flags)));
 
-/** A flag that is for one action has its name before its help. */
-function appliesTo(action: string, help: string): boolean {
-  return !/^[a-z]/.test(help) || help.startsWith(action);
+state
+  .command('forget')
+  .description('Have the values generated anew on the next render')
+  .argument('<app>', APP)
+  .option('--certificates', 'Only certificates and their keys')
+  .option('--yes', 'With --certificates: go ahead although passwords change too')
+  .action(action(async (app, flags) => (await import('../state/change.ts')).forgetAction(...(await open(app)), flags)));
+
+state
+  .command('move')
+  .description('Follow a rename, or a change of project or repository')
+  .argument('<app>', APP)
+  .option('--to-app <name>', "The Application's new name", value)
+  .option('--to-namespace <name>', 'The new destination namespace', value)
+  .option('--to-chart <name>', "The chart's new name", value)
+  .option('--to-release <name>', 'The new release name', value)
+  .option('--to-project <name>', 'The new project', value)
+  .option('--to-repo <url>', 'The new repository', value)
+  .action(action(async (app, flags) => (await import('../state/change.ts')).moveAction(...(await open(app)), flags)));
+
+state
+  .command('import')
+  .description('Adopt live Secrets')
+  .argument('<app>', APP)
+  .argument('[file]', 'The Secrets, as "kubectl get -o yaml" prints them', '-')
+  .option('--project <name>', "The Application's project", value)
+  .option('--repo <url>', "The repoURL of the Application's source", value)
+  .action(
+    action(async (app, file, flags) =>
+      (await import('../state/change.ts')).importAction(...(await open(app)), flags, file),
+    ),
+  );
+
+export const stateCommand: CommandUnknownOpts = state;
+
+async function open(app: string | undefined): Promise<[Store, Selector]> {
+  const { stateDir, ...selector }: StateFlags = state.opts();
+  const { localMemory, sidecarMemory } = await import('../../memory/settings.ts');
+  const memory = stateDir ? localMemory(stateDir) : sidecarMemory(process.env);
+  return [await memory.openStore(), { app, ...selector }];
+}
+
+function wholeNumber(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It takes a whole number.');
 }

@@ -1,21 +1,28 @@
 import { normalizeRepoUrl } from '../../argocd/repo-url.ts';
-import { readManifests } from '../../manifest/read.ts';
+import type { Selector } from '../../memory/admin/find.ts';
 import { findIdentity } from '../../memory/admin/find.ts';
 import { forget, forgetCertificates } from '../../memory/admin/forget.ts';
 import { importValues } from '../../memory/admin/import.ts';
 import { move } from '../../memory/admin/move.ts';
 import { formatIdentity, stateCommand } from '../../memory/identity.ts';
 import { Ledger } from '../../memory/stores/ledger.ts';
+import type { Store } from '../../memory/stores/store.ts';
+import { readLive } from '../../pipeline/live.ts';
 import { count } from '../../support/count.ts';
 import { UnflapError } from '../../support/errors.ts';
-import { readStandardInput, readText, STANDARD_INPUT } from '../../support/files.ts';
 import { groupBy } from '../../support/group-by.ts';
-import { line } from '../report.ts';
-import type { Action } from './flags.ts';
+import type { Outcome } from '../output.ts';
+import { line } from '../text/terminal.ts';
+
+type Action<Flags> = (store: Store, selector: Selector, flags: Flags, file?: string) => Promise<Outcome>;
 
 const REFRESH = 'Argo CD shows the change after a hard refresh.\n';
 
-export const forgetAction: Action = async (store, selector, { certificates, yes = false }) => {
+export const forgetAction: Action<{ certificates?: boolean; yes?: boolean }> = async (
+  store,
+  selector,
+  { certificates, yes = false },
+) => {
   const ledger = new Ledger(store, await findIdentity(store, selector));
   const name = formatIdentity(ledger.identity);
   if (!certificates) {
@@ -33,24 +40,26 @@ export const forgetAction: Action = async (store, selector, { certificates, yes 
   return { output: line([`These passwords would change with the ${what}:`]) + fields + remedy, exitCode: 1 };
 };
 
-export const moveAction: Action = async (store, selector, flags) => {
-  if (!Object.keys(flags).some((flag) => flag.startsWith('to-'))) {
+export const moveAction: Action<
+  Partial<Record<`to${'App' | 'Namespace' | 'Chart' | 'Release' | 'Project' | 'Repo'}`, string>>
+> = async (store, selector, flags) => {
+  if (!Object.values(flags).some(Boolean)) {
     throw new UnflapError('usage', 'say what is new, with --to-app, --to-project or another --to- flag');
   }
   const from = await findIdentity(store, selector);
   // A wrong guess would leave the renamed Application with new passwords.
-  if (flags['to-app'] && !flags['to-release'] && `_${from.app}`.endsWith(`_${from.release}`)) {
+  if (flags.toApp && !flags.toRelease && `_${from.app}`.endsWith(`_${from.release}`)) {
     const reason = "a release has its Application's name unless releaseName is set, so give --to-release too";
     throw new UnflapError('usage', reason);
   }
   const to = {
-    app: flags['to-app'] ?? from.app,
-    namespace: flags['to-namespace'] ?? from.namespace,
-    chart: flags['to-chart'] ?? from.chart,
-    release: flags['to-release'] ?? from.release,
+    app: flags.toApp ?? from.app,
+    namespace: flags.toNamespace ?? from.namespace,
+    chart: flags.toChart ?? from.chart,
+    release: flags.toRelease ?? from.release,
   };
-  const repo = flags['to-repo'] && normalizeRepoUrl(flags['to-repo']);
-  const { owner, renders } = await move(store, from, to, { project: flags['to-project'], repo });
+  const repo = flags.toRepo && normalizeRepoUrl(flags.toRepo);
+  const { owner, renders } = await move(store, from, to, { project: flags.toProject, repo });
   const lines = [
     `The values now belong to ${formatIdentity(to)}, in project "${owner.project}", from "${owner.repo}".`,
   ];
@@ -63,9 +72,14 @@ export const moveAction: Action = async (store, selector, flags) => {
   return { output: lines.map((text) => line([text])).join('') };
 };
 
-export const importAction: Action = async (store, selector, { project, repo }, file) => {
+export const importAction: Action<{ project?: string; repo?: string }> = async (
+  store,
+  selector,
+  { project, repo },
+  file = '-',
+) => {
   const identity = await findIdentity(store, selector);
-  const live = file === '-' ? readManifests(readStandardInput(), STANDARD_INPUT) : readManifests(readText(file), file);
+  const live = readLive([file]);
   const entries = await importValues(new Ledger(store, identity), live, {
     project,
     repo: repo && normalizeRepoUrl(repo),

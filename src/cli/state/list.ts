@@ -1,10 +1,10 @@
 import { toJson } from '../../manifest/write.ts';
+import type { Selector } from '../../memory/admin/find.ts';
 import { findRecords } from '../../memory/admin/find.ts';
 import { type Summary, summarize } from '../../memory/admin/summary.ts';
-import { UnflapError } from '../../support/errors.ts';
-import { choose } from '../command.ts';
-import { type Cell, line, table } from '../report.ts';
-import type { Action } from './flags.ts';
+import type { Store } from '../../memory/stores/store.ts';
+import type { Outcome } from '../output.ts';
+import { type Cell, line, table } from '../text/terminal.ts';
 
 const HEADINGS = [
   'APPLICATION',
@@ -18,18 +18,20 @@ const HEADINGS = [
   'CERTIFICATES',
 ];
 
-export const list: Action = async (store, selector, { output, 'warn-days': days }) => {
-  const format = choose('format', output, ['text', 'json']);
-  if (days !== undefined && !/^\d+$/.test(days)) throw new UnflapError('usage', '--warn-days needs a whole number');
+export async function list(
+  store: Store,
+  selector: Selector,
+  { output: format, warnDays }: { output: 'text' | 'json'; warnDays?: number },
+): Promise<Outcome> {
   const { records, problems } = await findRecords(store, selector);
-  const identities = records.map((record) => summarize(record, Date.now(), days === undefined ? days : Number(days)));
+  const identities = records.map((record) => summarize(record, Date.now(), warnDays));
   const needsCare =
     problems.length > 0 || identities.some(({ certificates }) => certificates.some((each) => each.needsRenewal));
   return {
     output: format === 'json' ? `${toJson({ identities, problems })}\n` : asText(identities, problems),
     exitCode: needsCare ? 1 : 0,
   };
-};
+}
 
 function asText(identities: readonly Summary[], problems: readonly string[]): string {
   if (identities.length + problems.length === 0) return 'Nothing is remembered.\n';

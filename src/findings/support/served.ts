@@ -1,8 +1,8 @@
 import { groupOf } from '../../manifest/identity.ts';
 import type { KubeObject } from '../../manifest/value.ts';
+import type { Evaluation } from '../../rules/evaluation.ts';
 import { builtInKindNames } from '../../schema/table.ts';
 import { cached, once } from '../../support/cached.ts';
-import type { Application } from '../subject.ts';
 
 const builtInGroups = once(() => new Set(builtInKindNames().map((name) => name.split('/')[0])));
 
@@ -12,7 +12,7 @@ export function isInBuiltInGroup(object: KubeObject): boolean {
 }
 
 /** By `group/version`, the kinds that the list names. */
-const listedKinds = cached(({ apiVersions = [] }: Application) => {
+const listedKinds = cached(({ apiVersions = [] }: Evaluation) => {
   const kinds = new Map<string, Set<string>>();
   for (const entry of apiVersions) {
     const [, apiVersion = entry, kind] = /^(.*)\/([A-Z]\w*)$/.exec(entry) ?? [];
@@ -26,7 +26,7 @@ const listedKinds = cached(({ apiVersions = [] }: Application) => {
  * Whether `--api-versions` has the kind, or `undefined` if it does not say. A list without `v1` and `apps/v1`
  * is one of additions to the built-in APIs, as Helm takes it.
  */
-export function isListed(application: Application, object: KubeObject): boolean | undefined {
+export function isListed(application: Evaluation, object: KubeObject): boolean | undefined {
   const listed = listedKinds(application);
   const kinds = listed.get(object.apiVersion);
   if (kinds?.size === 0 || kinds?.has(object.kind)) return true;

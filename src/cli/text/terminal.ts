@@ -1,9 +1,9 @@
 import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
-import { formatId, type ObjectId } from '../manifest/identity.ts';
-import type { Value } from '../manifest/value.ts';
-import { toJson } from '../manifest/write.ts';
-import { formatLocation, type Location } from '../support/errors.ts';
+import { formatId, type ObjectId } from '../../manifest/identity.ts';
+import type { Value } from '../../manifest/value.ts';
+import { toJson } from '../../manifest/write.ts';
+import { formatLocation, type Location } from '../../support/errors.ts';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 /** Plain text, or text and how to show it. It is escaped before it is coloured. */
@@ -75,4 +75,9 @@ export function heading(about: { object: ObjectId; origin?: Location; applicatio
 export function showValue(value: Value | undefined): string {
   const text = value === undefined ? '(absent)' : toJson(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE - 1)}…` : text;
+}
+
+/** A remark on standard error. */
+export function tell(message: string): void {
+  process.stderr.write(`${message.split('\n').map(printable).join('\n  ')}\n`);
 }

@@ -1,8 +1,8 @@
-import type { CheckReport, Finding } from '../findings/check.ts';
-import type { Severity } from '../findings/diagnosis.ts';
-import { formatId } from '../manifest/identity.ts';
-import { count } from '../support/count.ts';
-import { type Cell, heading, line, printable, snippet, type Tone, table, wrap } from './report.ts';
+import type { CheckReport, Finding } from '../../findings/check.ts';
+import type { Severity } from '../../findings/diagnosis.ts';
+import { formatId } from '../../manifest/identity.ts';
+import { count } from '../../support/count.ts';
+import { type Cell, heading, line, printable, snippet, type Tone, table, wrap } from './terminal.ts';
 
 const MARGIN = '  problem  '.length;
 const TONES: Record<Severity, Tone> = { error: 'red', warning: 'yellow', notice: 'cyan' };

@@ -1,8 +1,8 @@
-import type { Difference, DiffReport, ObjectDiff, ObjectStatus } from '../diff/report.ts';
-import type { Value } from '../manifest/value.ts';
-import { toYaml } from '../manifest/write.ts';
-import { count } from '../support/count.ts';
-import { type Cell, heading, line, showValue, snippet, type Tone, table } from './report.ts';
+import type { Difference, DiffReport, ObjectDiff, ObjectStatus } from '../../diff/report.ts';
+import type { Value } from '../../manifest/value.ts';
+import { toYaml } from '../../manifest/write.ts';
+import { count } from '../../support/count.ts';
+import { type Cell, heading, line, showValue, snippet, type Tone, table } from './terminal.ts';
 
 const TONES: Record<Difference['class'], Tone> = { drift: 'red', managed: 'yellow', noise: 'dim' };
 const MOST_LINES = 8;

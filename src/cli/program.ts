@@ -1,0 +1,46 @@
+import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
+import { version } from '../support/version.ts';
+import { checkCommand } from './commands/check.ts';
+import { diffCommand } from './commands/diff.ts';
+import { explainCommand } from './commands/explain.ts';
+import { generateCommand } from './commands/generate.ts';
+import { migrateCommand } from './commands/migrate.ts';
+import { renderCommand } from './commands/render.ts';
+import { schemasCommand } from './commands/schemas.ts';
+import { serveCommand } from './commands/serve.ts';
+import { stateCommand } from './commands/state.ts';
+
+const program = new Command('unflap')
+  .description('unflap renders an Argo CD Application into a desired state that stays put.')
+  .enablePositionalOptions()
+  .version(version, '--version', 'Print the version');
+
+const commands = [
+  renderCommand,
+  explainCommand,
+  checkCommand,
+  diffCommand,
+  serveCommand,
+  migrateCommand,
+  schemasCommand,
+  stateCommand,
+  generateCommand,
+];
+for (const command of commands) program.addCommand(command);
+
+/** Has the parser throw where it would exit, and start its errors as ours do. */
+function adopt(command: CommandUnknownOpts): void {
+  command.exitOverride().configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'unflap:')) });
+  for (const subcommand of command.commands) adopt(subcommand);
+}
+
+export async function runCommandLine(args: readonly string[]): Promise<void> {
+  adopt(program);
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    // The parser has printed its help or its complaint.
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) process.exitCode = 0;
+  }
+}

@@ -1,0 +1,33 @@
+import type { ApplicationSettings } from '../config/settings.ts';
+import type { Manifest } from '../manifest/value.ts';
+import type { ChangingField, Placement } from '../rules/evaluation.ts';
+import type { Source } from '../sources/source.ts';
+import type { TextFile } from '../support/files.ts';
+import type { PipelineOptions } from './options.ts';
+
+/** What is normalized in one go: a folder, the files on a command line, a request, or one source of an Application. */
+export interface Input extends Placement, ApplicationSettings {
+  /** Its charts, kustomizations, directories and files of manifests, in order. */
+  readonly parts: readonly (Source | TextFile)[];
+  /** What the parts gave, where they are not to be rendered again. */
+  readonly rendered?: Rendered;
+}
+
+export interface Rendered {
+  readonly manifests: readonly Manifest[];
+  readonly changingFields?: readonly ChangingField[];
+}
+
+export function isSource(part: Source | TextFile): part is Source {
+  return 'directory' in part;
+}
+
+export function sourceInput(source: Source, config?: string): Input {
+  const { app, apiVersions } = source;
+  const placement = { name: app.name || undefined, namespace: app.namespace || undefined, apiVersions };
+  return { ...placement, parts: [source], directories: [source], config };
+}
+
+export function placementOf({ name, namespace, apiVersions }: PipelineOptions): Placement {
+  return { name, namespace, apiVersions };
+}
