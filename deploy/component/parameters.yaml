@@ -5,3 +5,6 @@ metadata:
 data:
   # The repository is sent to the sidecar for every render. Its history is not needed.
   reposerver.plugin.tar.exclusions: .git/*
+  # A plugin is stopped when its caller gives up, by default after 60 seconds. Native Helm gets 90.
+  controller.repo.server.timeout.seconds: "120"
+  server.repo.server.timeout.seconds: "120"

@@ -14,15 +14,28 @@ spec:
           image: unflap
           command: [/var/run/argocd/argocd-cmp-server]
           env:
+            # Argo CD's own switches hold for the plugin too.
+            - name: UNFLAP_HELM_ENABLE
+              valueFrom:
+                configMapKeyRef: { name: argocd-cm, key: helm.enable, optional: true }
+            - name: UNFLAP_KUSTOMIZE_ENABLE
+              valueFrom:
+                configMapKeyRef: { name: argocd-cm, key: kustomize.enable, optional: true }
+            - name: UNFLAP_JSONNET_ENABLE
+              valueFrom:
+                configMapKeyRef: { name: argocd-cm, key: jsonnet.enable, optional: true }
+            - name: UNFLAP_HELM_VALUES_FILE_SCHEMES
+              valueFrom:
+                configMapKeyRef: { name: argocd-cm, key: helm.valuesFileSchemes, optional: true }
             - name: UNFLAP_STATE_NAMESPACE
               value: unflap-state
           envFrom:
             - configMapRef: { name: unflap-settings, optional: true }
           resources:
             requests: { cpu: 100m, memory: 256Mi }
+          # No runAsUser: the image has the repo server's user, and OpenShift gives both another.
           securityContext:
             runAsNonRoot: true
-            runAsUser: 999
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }

@@ -1,27 +1,53 @@
-# Values for the argo-cd chart. Helm replaces lists, so if your own values set extraContainers,
-# volumes or extraObjects, copy these entries into them.
+# Values for the argo-cd chart. Helm replaces lists, so if your own values set repoServer's env,
+# extraContainers or volumes, or extraObjects, copy these entries into them.
 configs:
   params:
     # The repository is sent to the sidecar for every render. Its history is not needed.
     reposerver.plugin.tar.exclusions: .git/*
+    # A plugin is stopped when its caller gives up, by default after 60 seconds. Native Helm gets 90.
+    controller.repo.server.timeout.seconds: "120"
+    server.repo.server.timeout.seconds: "120"
 
 repoServer:
   # Only the sidecar gets the token.
   automountServiceAccountToken: false
+  env:
+    # With a token, Helm takes the pod's namespace for an Application that names none. This keeps that so.
+    # If your values already turned the token off, remove this and UNFLAP_HELM_NAMESPACE below.
+    - name: HELM_NAMESPACE
+      valueFrom:
+        fieldRef: { fieldPath: metadata.namespace }
   extraContainers:
     - name: unflap
       image: registry.example.com/unflap:0.1.0 # the image that you built
       command: [/var/run/argocd/argocd-cmp-server]
       env:
+        # Argo CD's own switches hold for the plugin too.
+        - name: UNFLAP_HELM_ENABLE
+          valueFrom:
+            configMapKeyRef: { name: argocd-cm, key: helm.enable, optional: true }
+        - name: UNFLAP_KUSTOMIZE_ENABLE
+          valueFrom:
+            configMapKeyRef: { name: argocd-cm, key: kustomize.enable, optional: true }
+        - name: UNFLAP_JSONNET_ENABLE
+          valueFrom:
+            configMapKeyRef: { name: argocd-cm, key: jsonnet.enable, optional: true }
+        - name: UNFLAP_HELM_VALUES_FILE_SCHEMES
+          valueFrom:
+            configMapKeyRef: { name: argocd-cm, key: helm.valuesFileSchemes, optional: true }
+        - name: UNFLAP_HELM_NAMESPACE
+          valueFrom:
+            fieldRef: { fieldPath: metadata.namespace }
+        # The chart renders this list as a template, and the end of this value adds global.env to it.
         - name: UNFLAP_STATE_NAMESPACE
-          value: unflap-state
+          value: unflap-state{{ with .Values.global.env }}{{ tpl (toYaml .) $ | nindent 2 }}{{ end }}
       envFrom:
         - configMapRef: { name: unflap-settings, optional: true }
       resources:
         requests: { cpu: 100m, memory: 256Mi }
+      # No runAsUser: the image has the repo server's user, and OpenShift gives both another.
       securityContext:
         runAsNonRoot: true
-        runAsUser: 999
         readOnlyRootFilesystem: true
         allowPrivilegeEscalation: false
         capabilities: { drop: [ALL] }
@@ -31,7 +57,9 @@ repoServer:
         - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }
         - { name: ssh-known-hosts, mountPath: /app/config/ssh, readOnly: true }
         - { name: tls-certs, mountPath: /app/config/tls, readOnly: true }
-        - { name: unflap-tmp, mountPath: /tmp }
+        # Adds global.extraVolumeMounts in the same way, for the files that global.env names.
+        - mountPath: /tmp
+          name: unflap-tmp{{ with .Values.global.extraVolumeMounts }}{{ toYaml . | nindent 2 }}{{ end }}
         - { name: unflap-files, mountPath: /etc/unflap, readOnly: true }
         - { name: unflap-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true }
   volumes:

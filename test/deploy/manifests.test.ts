@@ -1,10 +1,12 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { readApplications } from '../../src/sources/application.ts';
+import { applicationSources, readApplications } from '../../src/sources/application.ts';
 import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts';
-import { describeWith, toolPath } from '../support/needs.ts';
+import { cliPath } from '../support/files.ts';
+import { describeWith, pathWith, toolPath } from '../support/needs.ts';
 import { folderWith, outputOf, projectRoot, run } from '../support/run.ts';
 
 const deploy = join(projectRoot, 'deploy');
@@ -57,14 +59,74 @@ describeWith(['kustomize', ...clusterTools('1.34')], 'the Kustomize install', ()
     expect(podOf(text).containers[1].env).toContainEqual({ name: 'UNFLAP_CLUSTER_CRDS', value: 'true' });
   });
 
-  test('has the same sidecar as the Helm values', async () => {
-    const { repoServer } = parse(read('helm/values.yaml'));
-    const { containers, volumes, automountServiceAccountToken } = podOf(await build());
-    expect(repoServer).toEqual({
-      automountServiceAccountToken,
-      extraContainers: containers.slice(1),
-      volumes: volumes.filter(({ name }: { name: string }) => name.startsWith('unflap')),
+  test('leaves the user to the image and to OpenShift', async () => {
+    const { securityContext } = podOf(await build()).containers[1];
+    expect(securityContext.runAsNonRoot).toBe(true);
+    expect(securityContext).not.toHaveProperty('runAsUser');
+  });
+});
+
+/** The repo server's pod, from a stand-in for the argo-cd chart. */
+async function podOfChart(values: object = {}) {
+  const own = join(folderWith({ 'values.yaml': JSON.stringify({ global: { env: [] }, ...values }) }), 'values.yaml');
+  const chart = join(import.meta.dirname, 'fixtures/chart');
+  const args = ['template', 'argocd', chart, '-f', own, '-f', join(deploy, 'helm/values.yaml')];
+  return podOf(await outputOf(run(toolPath('helm3'), args)));
+}
+
+describeWith(['helm3', 'kustomize'], 'the Helm values', () => {
+  const podNamespace = { valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } };
+
+  test('give the same sidecar and parameters as the Kustomize install', async () => {
+    const [fromChart, built] = await Promise.all([podOfChart(), build()]);
+    const { containers, volumes, automountServiceAccountToken } = podOf(built);
+    const sidecar = fromChart.containers[1];
+    const env = sidecar.env.filter(({ name }: { name: string }) => name !== 'UNFLAP_HELM_NAMESPACE');
+    expect({ ...sidecar, env }).toEqual(containers[1]);
+    expect(fromChart.automountServiceAccountToken).toBe(automountServiceAccountToken);
+    expect(fromChart.volumes).toEqual(volumes.filter(({ name }: { name: string }) => name.startsWith('unflap')));
+    const { data } = objectsIn(built).find(({ metadata }) => metadata.name === 'argocd-cmd-params-cm');
+    expect(parse(read('helm/values.yaml')).configs.params).toEqual(data);
+  });
+
+  test("pass on the chart's global variables and mounts", async () => {
+    const env = [{ name: 'HTTPS_PROXY', value: 'http://{{ .Release.Name }}:3128' }];
+    const extraVolumeMounts = [{ name: 'authorities', mountPath: '/etc/authorities' }];
+    const sidecar = (await podOfChart({ global: { env, extraVolumeMounts } })).containers[1];
+    expect(sidecar.env.slice(-2)).toEqual([
+      { name: 'UNFLAP_STATE_NAMESPACE', value: 'unflap-state' },
+      { name: 'HTTPS_PROXY', value: 'http://argocd:3128' },
+    ]);
+    expect(sidecar.volumeMounts).toContainEqual(extraVolumeMounts[0]);
+  });
+
+  test("keep the pod's namespace for a release that names none, natively and on the plugin", async () => {
+    const [repoServer, sidecar] = (await podOfChart()).containers;
+    const inPod = (container: { env: { name: string }[] }) =>
+      Object.fromEntries(
+        container.env
+          .filter(({ name, ...rest }) => isDeepStrictEqual(rest, podNamespace))
+          .map(({ name }) => [name, 'gitops']),
+      );
+    const cwd = folderWith({
+      'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
+      'templates/a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: in-{{ .Release.Namespace }}\n',
     });
+    const env = { PATH: pathWith('helm3'), HOME: folderWith() };
+    const native = run(toolPath('helm3'), ['template', '.'], { cwd, env: { ...env, ...inPod(repoServer) } });
+    const plugin = run(process.execPath, [cliPath, 'generate'], { cwd, env: { ...env, ...inPod(sidecar) } });
+    expect(await outputOf(native)).toContain('in-gitops');
+    expect(await outputOf(plugin)).toContain('in-gitops');
+  });
+});
+
+describeWith(['argocd-2.12', 'argocd-3.4'], 'the Dockerfile', () => {
+  test.each([
+    ['argocd-2.12', 'v0.20.0'],
+    ['argocd-3.4', 'v0.21.0'],
+  ] as const)("finds the version of go-jsonnet in %s's binary", async (tool, version) => {
+    const [, flags = '', pattern = ''] = /grep ([^']*) '(.*)' /.exec(read('../Dockerfile')) ?? [];
+    expect(await outputOf(run('grep', [...flags.split(' '), pattern, toolPath(tool)]))).toBe(`${version}\n`);
   });
 });
 
@@ -79,5 +141,8 @@ test('the Helm values grant what the manifests do', () => {
 });
 
 test('the example Application is one that the plugin takes', () => {
-  expect(readApplications(join(deploy, 'application.yaml'), folderWith())).toMatchObject([{ path: 'helm-guestbook' }]);
+  const applications = readApplications([{ file: 'application.yaml', text: read('application.yaml') }], 'deploy');
+  expect(applications.flatMap((each) => applicationSources(each, folderWith()))).toMatchObject([
+    { path: 'helm-guestbook' },
+  ]);
 });
