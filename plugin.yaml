@@ -7,6 +7,8 @@ spec:
     command: [unflap, generate]
   # Turn on for private Kustomize bases: Git then gets the credentials of the Application's own repository.
   provideGitCreds: false
+  # Kustomize's exec plugins need their executable bit. They run only where the build options allow it.
+  preserveFileMode: true
   parameters:
     static:
       - name: values-files

@@ -7,6 +7,7 @@ import { hasScheme } from '../support/url.ts';
 import { blocksOf, chartOf, isNative, isSameCheckout, textOf } from './application.ts';
 import { readParameters } from './parameters.ts';
 import { IN_CHART } from './source-options.ts';
+import { refPrefixOf } from './variables.ts';
 
 /** A value file or a file parameter, and its place in the `helm` block. */
 interface HelmFile {
@@ -14,10 +15,20 @@ interface HelmFile {
   readonly name: string;
 }
 
-export function helmFiles(helm: Value | undefined): HelmFile[] {
+function filesAndUrls(helm: Value | undefined): HelmFile[] {
   return [...select(helm ?? {}, ['valueFiles', EACH]), ...select(helm ?? {}, ['fileParameters', EACH, 'path'])].flatMap(
-    ({ path, value }) => (typeof value === 'string' && !hasScheme(value) ? [{ path, name: value }] : []),
+    ({ path, value }) => (typeof value === 'string' ? [{ path, name: value }] : []),
   );
+}
+
+export function helmFiles(helm: Value | undefined): HelmFile[] {
+  return filesAndUrls(helm).filter(({ name }) => !hasScheme(name));
+}
+
+export function helmUrls(helm: Value | undefined): string[] {
+  return filesAndUrls(helm)
+    .map(({ name }) => name)
+    .filter(hasScheme);
 }
 
 function lenderOf({ name }: HelmFile, sources: readonly Fields[]): Fields | undefined {
@@ -47,13 +58,22 @@ export function homeOf(source: Fields, sources: readonly Fields[]): Fields {
 export function renamedFiles(source: Fields, sources: readonly Fields[], isPulled: boolean): HelmFile[] {
   return helmFiles(source.helm).flatMap((file) => {
     if (lenderOf(file, sources)) return [{ ...file, name: file.name.slice(file.name.indexOf('/')) }];
-    if (!isPulled) return [];
-    if (!isGlob(file.name)) return [{ ...file, name: IN_CHART + file.name }];
+    const name = withoutStrayRef(file.name, sources);
+    if (!isPulled) return name === file.name ? [] : [{ ...file, name }];
+    if (!isGlob(name)) return [{ ...file, name: IN_CHART + name }];
     throw new UnflapError(
       'migration',
       `"${file.name}" is a pattern for files inside a pulled chart; list them by name`,
     );
   });
+}
+
+/** With no other source, Argo CD takes the `$values` of `$values/prod.yaml` for a variable, which is empty. */
+function withoutStrayRef(name: string, sources: readonly Fields[]): string {
+  const prefix = refPrefixOf(name);
+  if (!prefix) return name;
+  if (sources.length === 1) return name.replace(/^\$(?:\d|\w+)/, '');
+  throw new UnflapError('migration', `"${name}" is in no source; give the one that holds it "ref: ${prefix.slice(1)}"`);
 }
 
 function nativeParameters(source: Fields, sources: readonly Fields[], isPulled: boolean): Value[] {

@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 import { block, mapOf } from '../manifest/validate.ts';
 import { type Fields, isFields } from '../manifest/value.ts';
+import { attempt } from '../support/attempt.ts';
+import { compileGlob } from '../support/glob.ts';
 
 const text = v.optional(v.string());
 const texts = v.optional(v.array(v.string()));
@@ -72,10 +74,21 @@ export const kustomizeSchema = block({
 
 const jsonnetVariables = v.optional(v.array(block({ name: argumentName, value: v.string(), code: flag })));
 
+/** Argo CD lets a malformed pattern match nothing, so that a mistake in `exclude` deploys what it names. */
+const glob = v.optional(
+  v.pipe(
+    v.string(),
+    v.check(
+      (pattern) => attempt(() => compileGlob(pattern, 'gobwas')) !== undefined,
+      'not a valid glob pattern; close each { and [, and put one range or a list of characters in each [ ]',
+    ),
+  ),
+);
+
 export const directorySchema = block({
   recurse: flag,
-  include: text,
-  exclude: text,
+  include: glob,
+  exclude: glob,
   disableExtensionFilter: flag,
   jsonnet: v.optional(block({ extVars: jsonnetVariables, tlas: jsonnetVariables, libs: texts })),
 });

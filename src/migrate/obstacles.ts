@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { blockNames, blocksOf, chartOf, textOf } from '../argocd/application.ts';
 import { identify } from '../manifest/identity.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
@@ -11,6 +12,7 @@ import { compileGlob } from '../support/glob.ts';
 import { shownPath } from '../support/paths.ts';
 import { bareName, generatorsOf, PLACEHOLDER, statedValues } from './placeholders.ts';
 import { inheritedSource, migratedSources, sitesOf } from './site.ts';
+import { unportableOption } from './unportable.ts';
 
 /** One Application or ApplicationSet in both of its forms. */
 export interface Move {
@@ -28,7 +30,8 @@ export interface Surroundings {
 
 /** Refuses a move that something outside the source's own text would break. */
 export function checkObstacles(move: Move, surroundings: Surroundings): void {
-  for (const find of [templatePatch, imageUpdater, mergedTemplates, overrideFile, parameterSize]) {
+  const outside = [templatePatch, imageUpdater, mergedTemplates, overrideFile, linkedFolder, parameterSize];
+  for (const find of [...outside, unportableOption]) {
     const obstacle = find(move, surroundings);
     if (obstacle) throw new UnflapError('migration', obstacle);
   }
@@ -118,6 +121,24 @@ function overrideFile({ native, migrated, isRevert }: Move, { root }: Surroundin
     }
   }
   return undefined;
+}
+
+/** Only its options can tell Argo CD that a linked folder is a chart or a kustomization. */
+function linkedFolder({ native, migrated, isRevert }: Move, { root }: Surroundings): string | undefined {
+  const namesTool = (source: Fields): boolean =>
+    !listAt(source, ['plugin', 'parameters']).every((parameter) => stringAt(parameter, ['name']) === 'directory');
+  const sources = isRevert ? [] : migratedSources(migrated).filter((source) => !chartOf(source) && !namesTool(source));
+  // What a placeholder could stand for is not enough to refuse it.
+  const patterns = sources.flatMap((source) => folderGlobs(native, source)).filter((folder) => !folder.includes('*'));
+  const link = patterns
+    .map((folder) => resolve(join(root, folder)))
+    .flatMap((pattern) => (pattern === root ? [] : matchGlob({ root }, pattern, "the source's path")))
+    .find((path) => lstatSync(path).isSymbolicLink());
+  if (!link) return undefined;
+  return (
+    `its path "${relative(root, link)}" is a symbolic link, behind which Argo CD finds no files; ` +
+    'name the folder itself, and check what that deploys'
+  );
 }
 
 /** Patterns for the folders that a source's path can stand for. Only the first placeholder is narrowed down. */

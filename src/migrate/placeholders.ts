@@ -44,9 +44,6 @@ export function checkPlaceholders(set: KubeObject, block: BlockName, text: strin
 }
 
 function problemOf(set: KubeObject, key: string, scalar: Scalar, written: string): string | undefined {
-  if (scalar.value === null && key === 'valuesObject') {
-    return 'an ApplicationSet drops a null that the plugin would pass on to Helm; delete it, or move it to helm.values';
-  }
   const isQuoted = scalar.type?.startsWith('QUOTE') === true;
   for (const placeholder of String(scalar.value).match(PLACEHOLDER) ?? []) {
     if (!written.includes(placeholder)) {

@@ -8,7 +8,7 @@ import { parseYaml } from '../manifest/yaml.ts';
 import { type Entry, field, item, nested, print } from './entry.ts';
 import { flatFields, restoreFlat } from './flat.ts';
 import { type Rewrite, sourcePath } from './site.ts';
-import { DEFAULT_REF } from './to-plugin.ts';
+import { DEFAULT_REF, FORMER_REF } from './to-plugin.ts';
 import { YamlText } from './yaml-text.ts';
 
 /** A parameter that has a value, and its place in the list. */
@@ -31,7 +31,26 @@ export function chartParameter(source: Fields): Given | undefined {
   return givenParameters(source).find(({ name }) => name === 'chart');
 }
 
-export function toNative(rewrite: Rewrite): void {
+/** The `ref` that a migration left in a comment. */
+function formerRef(yaml: YamlText, path: Path): Entry | undefined {
+  const place = yaml.has([...path, 'path']) ? yaml.get([...path, 'path']) : undefined;
+  return place?.rest.startsWith(FORMER_REF)
+    ? { ...place, key: 'ref', rest: place.rest.slice(FORMER_REF.length) }
+    : undefined;
+}
+
+function withFormerRefs(rewrite: Rewrite): Rewrite {
+  const sources = [...rewrite.sources];
+  for (const [index, source] of sources.entries()) {
+    const entry = chartParameter(source) && !source.ref && formerRef(rewrite.yaml, sourcePath(rewrite, index));
+    const ref = entry && stringAt(parseYaml(print(entry), { file: 'the source' }), ['ref']);
+    if (ref && !sources.some((other) => other.ref === ref)) sources[index] = { ...source, ref };
+  }
+  return { ...rewrite, sources };
+}
+
+export function toNative(given: Rewrite): void {
+  const rewrite = withFormerRefs(given);
   const { sources, yaml, layout } = rewrite;
   if (yaml.has(['source']) && sources.some(chartParameter)) {
     const fields = yaml.keys(['source']).map((key) => yaml.get(['source', key]));
@@ -118,7 +137,7 @@ function swapChartBack({ sources, yaml }: Rewrite, source: Fields, path: Path): 
 
   const own = (key: string): Entry[] => (yaml.has([...path, key]) ? [yaml.get([...path, key])] : []);
   const refName = String(refOf(source, sources));
-  const [place = field('path', '')] = source.ref ? own('ref') : own('path');
+  const [place = formerRef(yaml, path) ?? field('path', '')] = source.ref ? own('ref') : own('path');
   const rest = source.path === '.' && !source.ref ? place.rest.replace('.', refName) : field('ref', refName).rest;
   const fields: Record<string, Entry[]> = {
     repoURL: own('repoURL'),

@@ -20,6 +20,12 @@ import { inheritedSource, type Rewrite, sourcePath } from './site.ts';
 
 export const DEFAULT_REF = 'values';
 
+/**
+ * Follows `path: .`, and keeps any other name for the way back. The field itself cannot stay: Argo CD 3.4's
+ * controller panics on an Application whose only source has a `ref`.
+ */
+export const FORMER_REF = ': . # was ref';
+
 export function toPlugin(rewrite: Rewrite): void {
   const { object, site, sources, yaml } = rewrite;
   const inherited = inheritedSource(object, site);
@@ -125,13 +131,16 @@ function swapChart(rewrite: Rewrite, source: Fields, home: Fields): Entry {
 
   const isHeir = heirOf(home, rewrite) === source;
   const ref = take(homePath, 'ref', String(home.ref));
-  const root = { above: '', key: 'path', rest: ': .' };
-  const place =
-    isHeir && home.ref === DEFAULT_REF
-      ? [{ ...ref, key: 'path', rest: ref.rest.replace(DEFAULT_REF, '.') }]
-      : [root, ...(isHeir ? [ref] : [])];
+  const canNote = !yaml.isInFlow([...chartPath, 'repoURL']) && !ref.rest.includes('\n');
+  const noted = canNote ? FORMER_REF + ref.rest : ': .';
+  const rest = home.ref === DEFAULT_REF ? ref.rest.replace(DEFAULT_REF, '.') : noted;
   if (source.chart) yaml.remove([...chartPath, 'path']);
-  yaml.set([...chartPath, source.chart ? 'chart' : 'path'], ...place);
+  // Argo CD lends no files from a chart, so its own ref names nothing.
+  yaml.remove([...chartPath, 'ref']);
+  yaml.set([...chartPath, source.chart ? 'chart' : 'path'], {
+    key: 'path',
+    ...(isHeir ? { above: ref.above, rest } : { above: '', rest: ': .' }),
+  });
   yaml.set([...chartPath, 'repoURL'], take(homePath, 'repoURL', String(home.repoURL)));
   yaml.set([...chartPath, 'targetRevision'], take(homePath, 'targetRevision', 'HEAD'));
   return { ...item(field('name', 'chart'), map), above: isHeir ? yaml.get(homePath).above : '' };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { chartOf, isApplicationSet, textOf } from '../argocd/application.ts';
 import { readParameters } from '../argocd/parameters.ts';
-import { formatId } from '../manifest/identity.ts';
+import { formatId, identify } from '../manifest/identity.ts';
 import { valueAt } from '../manifest/path.ts';
 import type { Fields } from '../manifest/value.ts';
 import { changingFields } from '../memory/changing-fields.ts';
@@ -13,8 +13,9 @@ import { chartParameter, givenParameters } from '../migrate/to-native.ts';
 import type { ChangingField } from '../rules/evaluation.ts';
 import { applicationSource } from '../sources/application.ts';
 import { withHelm } from '../sources/helm/prepare.ts';
+import { checkSchemaReferences } from '../sources/helm/values-schema.ts';
 import { kindOf } from '../sources/kind.ts';
-import { messageOf } from '../support/errors.ts';
+import { messageOf, UnflapError } from '../support/errors.ts';
 import { localSource } from './local-sources.ts';
 
 const IN_SIDECAR = 'kubectl exec -i -n argocd deploy/argocd-repo-server -c unflap --';
@@ -45,6 +46,10 @@ async function adviceOnFiles(move: Move, source: Fields, root: string, canRender
   }
   if (!canRender) return [];
   return generatedValues(move, source, root).catch((error) => {
+    // The sidecar would refuse the same, so the Application would stop rendering.
+    if (!move.isRevert && error instanceof UnflapError && error.code === 'confinement') {
+      throw new UnflapError('migration', `${formatId(identify(move.native))}: ${error.message}`);
+    }
     const question = move.isRevert ? 'generated values will rotate' : 'it needs "unflap state import" first';
     return [`could not tell whether ${question}: ${messageOf(error)}`];
   });
@@ -64,6 +69,11 @@ async function generatedValues({ migrated, isRevert }: Move, source: Fields, roo
   const local = localSource(root, app, readParameters(entry.parameters).options);
   if (kindOf(local) !== 'helm') return [];
   return withHelm(local, async (helm) => {
+    if (!isRevert && !local.options.helm?.skipSchemaValidation) {
+      // As the sidecar will, which trusts less than the command line does.
+      const files = [...helm.inputs().files].map(([name, content]) => ({ name, content }));
+      await checkSchemaReferences(files, { ...local, options: { ...local.options, commandLine: undefined } });
+    }
     const fields = await changingFields(helm);
     if (isRevert) return naming('generated values will rotate, now and on every later render, in', fields);
     const commands = exportCommands(fields, helm.namespace).map(

@@ -2,6 +2,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import type { PluginSettings } from '../argocd/parameters.ts';
 import type { Repository } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
+import { attempt } from '../support/attempt.ts';
 import { UnflapError } from '../support/errors.ts';
 import { realPath } from '../support/paths.ts';
 
@@ -23,7 +24,8 @@ export async function readRequest(workingDirectory: string, env: NodeJS.ProcessE
     path: env.ARGOCD_APP_SOURCE_PATH ?? '',
     targetRevision: env.ARGOCD_APP_SOURCE_TARGET_REVISION ?? '',
   };
-  const repository = repositoryOf(directory, app.path);
+  // Only a chart from a Helm repository has a version as its revision. Argo CD ignores a path beside it.
+  const repository = repositoryOf(directory, /^v?\d+\.\d/.test(app.revision) ? '' : app.path);
   const apiVersions = env.KUBE_API_VERSIONS?.split(',').filter(Boolean) ?? [];
   const kubeVersion = env.KUBE_VERSION || undefined;
   return { source: { directory, repository, options, app, kubeVersion, apiVersions }, config };
@@ -47,8 +49,13 @@ async function settingsOf(json: string | undefined): Promise<PluginSettings> {
 function repositoryOf(directory: string, appPath: string): Repository {
   const steps = join('/', appPath).split(sep).filter(Boolean);
   const copy = /^.*?\/_cmp_server\/[^/]+/.exec(directory)?.[0];
+  if (copy) {
+    // The path may lead through links, so it is followed down from the copy and not up from the directory.
+    const leadsHere = (rest: string[]): boolean => attempt(() => realPath(join(copy, ...rest))) === directory;
+    const leftOut = [...steps.keys(), steps.length].find((count) => leadsHere(steps.slice(count)));
+    return { root: copy, part: steps.slice(0, leftOut ?? 0).join('/') };
+  }
   let root = directory;
-  for (; root !== copy && basename(root) === steps.at(-1); root = dirname(root)) steps.pop();
-  // Where the names do not lead up to the copy, the app's path is a link, and says nothing.
-  return copy && root !== copy ? { root: copy } : { root, part: steps.join('/') };
+  for (; basename(root) === steps.at(-1); root = dirname(root)) steps.pop();
+  return { root, part: steps.join('/') };
 }

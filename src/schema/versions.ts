@@ -35,3 +35,8 @@ export function argoCdLibraryMinor(version: string | undefined): number {
   const release = ARGO_CD_LIBRARIES.find((row) => major > row.major || (major === row.major && minor >= row.minor));
   return release?.kubernetes ?? OLDEST_KUBERNETES;
 }
+
+export function isArgoCdAtLeast(version: string, release: string): boolean {
+  const [given, wanted] = [parseVersion(version, 'an Argo CD', '3.2'), parseVersion(release, 'an Argo CD', '3.2')];
+  return (given.major - wanted.major || given.minor - wanted.minor) >= 0;
+}

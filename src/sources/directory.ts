@@ -1,4 +1,5 @@
 import { join, relative } from 'node:path';
+import { argoCdHas } from '../argocd/releases.ts';
 import { type Document, readDocuments } from '../manifest/documents.ts';
 import { stringAt } from '../manifest/path.ts';
 import { toManifests } from '../manifest/read.ts';
@@ -9,11 +10,14 @@ import { listFolder, readBytes, statOf } from '../support/files.ts';
 import { compileGlob } from '../support/glob.ts';
 import { shownPath } from '../support/paths.ts';
 import { checkInputSize, decodeText } from '../support/text.ts';
-import { confine } from './repository.ts';
+import { confine, isLinked, namedDirectory } from './repository.ts';
 import type { Source } from './source.ts';
+import { isEnabled } from './switches.ts';
 import { withWorkspace } from './workspace.ts';
 
-const SKIP_MARKER = '+argocd:skip-file-rendering';
+function isSkipped(content: Buffer | string): boolean {
+  return content.includes('+argocd:skip-file-rendering') && argoCdHas('skipMarker');
+}
 
 /** Plain manifests and Jsonnet, chosen and read as Argo CD does. */
 export function readDirectory(source: Source): Promise<Manifest[]> {
@@ -26,7 +30,7 @@ export function readDirectory(source: Source): Promise<Manifest[]> {
       size += bytes.length;
       checkInputSize(size, folder);
       if (!path.endsWith('.jsonnet')) manifests.push(manifestsIn(bytes, shownPath(path)));
-      else if (!bytes.includes(SKIP_MARKER)) {
+      else if (!isSkipped(bytes) && isEnabled('jsonnet')) {
         manifests.push(await (await import('./jsonnet.ts')).evaluateJsonnet(path, source, workspace));
       }
     }
@@ -34,10 +38,13 @@ export function readDirectory(source: Source): Promise<Manifest[]> {
   });
 }
 
-function manifestFiles({ directory, repository, options }: Source): string[] {
+function manifestFiles(source: Source): string[] {
+  if (isLinked(source)) return [];
+  const { repository, options } = source;
+  const directory = namedDirectory(source);
   const { recurse, include, exclude, disableExtensionFilter } = options.directory ?? {};
-  const isIncluded = compileGlob(include || '*', { crossesFolders: true });
-  const isExcluded = compileGlob(exclude ?? '', { crossesFolders: true });
+  const isIncluded = compileGlob(include || '*', 'gobwas');
+  const isExcluded = compileGlob(exclude ?? '', 'gobwas');
 
   const filesIn = (folder: string): string[] =>
     listFolder(folder).flatMap((entry) => {
@@ -60,9 +67,9 @@ export function readManifestFile(path: string): Manifest[] {
 function manifestsIn(bytes: Buffer, file: string): Manifest[] {
   let text = '';
   try {
-    if (bytes.includes(SKIP_MARKER)) return [];
+    if (isSkipped(bytes)) return [];
     text = decodeText(bytes, file);
-    if (text.includes(SKIP_MARKER)) return [];
+    if (isSkipped(text)) return [];
     const documents = readDocuments(text, file);
     return toManifests(file.endsWith('.json') ? jsonManifest(documents) : documents);
   } catch (error) {
@@ -78,7 +85,7 @@ function startsWithManifest(text: string): boolean {
   return attempt(() => stringAt(readDocuments(first, '')[0]?.value, ['kind'])) !== undefined;
 }
 
-/** Argo CD passes over a JSON object that has no kind, taking it for an OCI manifest. */
+/** A JSON object that has no kind is passed over, where Argo CD would fail on it. */
 function jsonManifest([first, second]: Document[]): Document[] {
   if (second) throw new UnflapError('invalid-manifest', 'a .json file may hold only one object', second.origin);
   return !first || (isFields(first.value) && !('kind' in first.value)) ? [] : [first];

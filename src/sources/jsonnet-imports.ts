@@ -11,8 +11,8 @@ export interface Code {
   readonly name: string;
 }
 
-/** Follows every import that the code could evaluate, and refuses one that leaves the repository. */
-export function checkImports(start: readonly Code[], repository: Repository, libraries: readonly string[]): void {
+/** Follows every import that the code could evaluate, and refuses one that leaves the repository. Returns all the code. */
+export function checkImports(start: readonly Code[], repository: Repository, libraries: readonly string[]): Code[] {
   const pending = [...start];
   const seen = new Set<string>();
   for (const { text, folder, name } of pending) {
@@ -30,6 +30,7 @@ export function checkImports(start: readonly Code[], repository: Repository, lib
       }
     }
   }
+  return pending;
 }
 
 /** The Go implementation resolves ".." in the text of a path. The C++ one leaves it to the system, after links. */

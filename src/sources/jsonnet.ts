@@ -4,10 +4,11 @@ import { readDocuments } from '../manifest/documents.ts';
 import { valueAt } from '../manifest/path.ts';
 import { toManifests } from '../manifest/read.ts';
 import type { Manifest } from '../manifest/value.ts';
+import { UnflapError } from '../support/errors.ts';
 import { readText } from '../support/files.ts';
 import { shownPath } from '../support/paths.ts';
 import { type Code, checkImports } from './jsonnet-imports.ts';
-import { resolveInRepository } from './repository.ts';
+import { namedDirectory, resolveInRepository } from './repository.ts';
 import type { Source } from './source.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -15,7 +16,7 @@ import type { Workspace } from './workspace.ts';
 export async function evaluateJsonnet(path: string, source: Source, workspace: Workspace): Promise<Manifest[]> {
   const { extVars = [], tlas = [], libs = [] } = source.options.directory?.jsonnet ?? {};
   const libraries = [
-    source.directory,
+    namedDirectory(source),
     ...libs.map((lib) => resolveInRepository(source, lib.replace(/^\/?/, '/'), 'Jsonnet library')),
   ];
   const origin = { file: shownPath(path) };
@@ -29,10 +30,22 @@ export async function evaluateJsonnet(path: string, source: Source, workspace: W
       args.push(`--${kind}-${code ? 'code' : 'str'}`, `${name}=${text}`);
     }
   }
-  checkImports(codes, source.repository, libraries);
+  const allCode = checkImports(codes, source.repository, libraries);
+  if (!source.options.commandLine) await checkImplementation(allCode, workspace);
   const output = await workspace.run('jsonnet', [...args, path], { cwd: source.directory });
 
   // The reader takes only an object as JSON.
   const result = valueAt(readDocuments(`{"result":${output}}`, origin.file)[0]?.value, ['result']) ?? [];
   return toManifests([result].flat().flatMap((value) => (value === null ? [] : [{ value, origin }])));
+}
+
+/** Argo CD links go-jsonnet. The C++ Jsonnet reads and writes YAML differently, which must not reach a cluster. */
+async function checkImplementation(codes: readonly Code[], workspace: Workspace): Promise<void> {
+  const user = codes.find(({ text }) => /\b(?:parseYaml|manifestYaml(?:Doc|Stream))\b/.test(text));
+  if (!user || (await workspace.run('jsonnet', ['--version'])).includes('(Go implementation)')) return;
+  throw new UnflapError(
+    'renderer',
+    `${user.name} uses Jsonnet's YAML functions, whose results in the C++ Jsonnet differ from Argo CD's; ` +
+      "put go-jsonnet's jsonnet first on the sidecar's PATH, as unflap's Dockerfile does",
+  );
 }

@@ -4,7 +4,9 @@ import type { Manifest } from '../manifest/value.ts';
 import { UnflapError } from '../support/errors.ts';
 import { listFolder } from '../support/files.ts';
 import { shownPath } from '../support/paths.ts';
+import { isLinked } from './repository.ts';
 import type { Source } from './source.ts';
+import { isEnabled, switchOf } from './switches.ts';
 
 type SourceKind = 'helm' | 'kustomize' | 'directory';
 
@@ -14,21 +16,43 @@ export function findKustomization(folder: string): string | undefined {
     .find(existsSync);
 }
 
+/** As in Argo CD, a source whose tool is turned off is read as a directory. */
+export function kindOf(source: Source): SourceKind {
+  if (source.options.chart && !isEnabled('helm')) {
+    throw new UnflapError('parameter', `parameter "chart" needs Helm, which ${switchOf('helm')} turns off`);
+  }
+  return toolsOf(source).find(isEnabled) ?? 'directory';
+}
+
 /** As in Argo CD, the options decide before the files do, and a kustomization wins over a chart. */
-export function kindOf({ options, directory }: Source): SourceKind {
-  if (options.helm || options.chart) return 'helm';
-  if (options.directory) return 'directory';
-  if (options.kustomize || findKustomization(directory)) return 'kustomize';
-  return existsSync(join(directory, 'Chart.yaml')) ? 'helm' : 'directory';
+function toolsOf(source: Source): ('helm' | 'kustomize')[] {
+  const { options, directory } = source;
+  if (options.helm || options.chart) return ['helm'];
+  if (options.kustomize) return ['kustomize'];
+  if (options.directory || isLinked(source)) return [];
+  return [
+    ...(findKustomization(directory) ? (['kustomize'] as const) : []),
+    ...(existsSync(join(directory, 'Chart.yaml')) ? (['helm'] as const) : []),
+  ];
 }
 
 /** Argo CD would take no objects as the order to prune them all. A folder without files does mean that. */
-export function refuseEmpty(manifests: Manifest[], { options, directory }: Source): Manifest[] {
+export function refuseEmpty(manifests: Manifest[], source: Source): Manifest[] {
+  const { options, directory } = source;
   if (manifests.length > 0 || options.allowEmpty) return manifests;
   if (!options.chart && listFolder(directory).length === 0) return manifests;
   throw new UnflapError(
     'empty-output',
     `the source in "${shownPath(directory)}" yields no objects, so Argo CD would prune the whole Application. ` +
+      whyEmpty(source) +
       'If that is meant, set the plugin parameter allow-empty to "true" (on the command line: --allow-empty)',
   );
+}
+
+function whyEmpty(source: Source): string {
+  if (kindOf(source) !== 'directory') return '';
+  const [tool] = toolsOf(source);
+  if (tool) return `It is read as plain files, because ${switchOf(tool)} turns off its tool. `;
+  if (!isLinked(source)) return '';
+  return `Its path "${source.app.path}" is a symbolic link, behind which Argo CD finds no files; name the folder itself. `;
 }

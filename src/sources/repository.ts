@@ -1,4 +1,6 @@
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { lstatSync, readlinkSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { attempt } from '../support/attempt.ts';
 import { UnflapError } from '../support/errors.ts';
 import { isInside, realPath } from '../support/paths.ts';
 import type { Source } from './source.ts';
@@ -28,19 +30,38 @@ export function outside({ part }: Repository, what: string): UnflapError {
   return new UnflapError('confinement', `${what} is outside ${boundary}`);
 }
 
-/** Where a path in an Application points: from its directory, or from the repository's root if it starts with "/". */
-export function locate({ directory, repository }: Pick<Source, 'directory' | 'repository'>, path: string): string {
-  if (!isAbsolute(path)) return resolve(directory, path);
-  return resolve(
-    repository.root,
-    relative(resolve(repository.root, repository.part ?? ''), join(repository.root, path)),
-  );
+type Place = Pick<Source, 'directory' | 'repository'> & Partial<Pick<Source, 'app'>>;
+
+/** As many as Argo CD follows. */
+const MOST_LINKS = 10;
+
+function fromRoot({ root, part = '' }: Repository, path: string): string {
+  return resolve(root, relative(resolve(root, part), join(root, path)));
 }
 
-export function resolveInRepository(
-  source: Pick<Source, 'directory' | 'repository'>,
-  path: string,
-  what: string,
-): string {
+/** The source's folder by way of the Application's `path`, with its links. Argo CD resolves ".." in that text. */
+export function namedDirectory({ directory, repository, app }: Place): string {
+  const named = app ? fromRoot(repository, app.path) : directory;
+  return isInside(repository.root, named) && attempt(() => realPath(named)) === directory ? named : directory;
+}
+
+/** Whether the Application's `path` ends in a link. Argo CD lists no files behind one. */
+export function isLinked(source: Place): boolean {
+  return lstatSync(namedDirectory(source), { throwIfNoEntry: false })?.isSymbolicLink() === true;
+}
+
+/** Where a path in an Application points: from its directory, or from the repository's root if it starts with "/". */
+export function locate(source: Place, path: string): string {
+  let place = isAbsolute(path) ? fromRoot(source.repository, path) : resolve(namedDirectory(source), path);
+  // Argo CD resolves the target of a link at the end as text too.
+  for (let links = 0; links < MOST_LINKS && isInside(source.repository.root, place); links++) {
+    const target = attempt(() => readlinkSync(place));
+    if (target === undefined) break;
+    place = resolve(dirname(place), target);
+  }
+  return place;
+}
+
+export function resolveInRepository(source: Place, path: string, what: string): string {
   return confine(source.repository, locate(source, path), `${what} ${JSON.stringify(path)}`);
 }

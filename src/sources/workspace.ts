@@ -11,7 +11,8 @@ export interface RunOptions {
   readonly input?: string;
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 50;
+/** What Argo CD gives a native renderer. */
+const DEFAULT_TIMEOUT_SECONDS = 90;
 const PREFIX = 'unflap-render-';
 const ABANDONED_AFTER_MS = 3_600_000;
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;

@@ -1,17 +1,33 @@
 import { UnflapError } from './errors.ts';
 
-const TOKEN = /\\(.)|\[([!^]?)((?:\\.|[^\]\\])+)\]|./gsu;
+/** The Go library whose reading of a pattern counts. Argo CD matches `include` and `exclude` with gobwas/glob. */
+type Dialect = keyof typeof DIALECTS;
+
+/** A token is an escaped character; a class, with its negation and then one range or its members; or one character. */
+const DIALECTS = {
+  doublestar: {
+    token: /\\(?<escaped>.)|\[(?<not>[!^]?)(?<members>(?:\\.|[^\]\\])+)\]|./gsu,
+    any: /[^/]/u,
+    special: /\\?([^-])/gsu,
+  },
+  // "^" is a character, and so is "-" unless the whole class is one range. A wildcard matches "/".
+  gobwas: {
+    token: /\\(?<escaped>.)|\[(?:(?<not>!)|(?!!))(?:(?<low>.)-(?<high>.)|(?!.-)(?<members>(?:\\.|[^\]\\])+))\]|./gsu,
+    any: /./su,
+    special: /\\?(.)/gsu,
+  },
+} as const;
 
 /** One character, any number of them, or one of `{`, `,` and `}`. */
 type Step = { readonly character: RegExp; readonly repeats: boolean } | string;
 
 /**
  * Go's glob libraries share a syntax that differs from the shell's: `*`, `?`, `[a-z]`, `[!a]`, `{a,b}` and `\`
- * are special and nothing else is, a leading dot included. They differ in whether a wildcard matches "/".
+ * are special and nothing else is, a leading dot included.
  */
-export function compileGlob(pattern: string, { crossesFolders = false } = {}): (name: string) => boolean {
+export function compileGlob(pattern: string, dialect: Dialect = 'doublestar'): (name: string) => boolean {
   try {
-    const steps = stepsOf(pattern, crossesFolders ? /./su : /[^/]/u);
+    const steps = stepsOf(pattern, dialect);
     // Rules out most names at no cost.
     const ending = pattern.split(/[^\w.~-]/).at(-1) ?? '';
     return (name) => name.endsWith(ending) && matches(steps, [...name]);
@@ -20,18 +36,19 @@ export function compileGlob(pattern: string, { crossesFolders = false } = {}): (
   }
 }
 
-function stepsOf(pattern: string, any: RegExp): Step[] {
+function stepsOf(pattern: string, dialect: Dialect): Step[] {
+  const { token: tokens, any, special } = DIALECTS[dialect];
   let depth = 0;
-  const steps = [...pattern.matchAll(TOKEN)].map(([token, escaped, negation, members]): Step => {
+  const steps = [...pattern.matchAll(tokens)].map(({ 0: token, groups }): Step => {
+    const { escaped, not, low, high = '', members } = groups ?? {};
     if (token === '*' || token === '?') return { character: any, repeats: token === '*' };
-    if (token === '[') throw new SyntaxError('an unclosed class');
+    if (token === '[' || token === '\\') throw new SyntaxError('a malformed class or escape');
     if (token === '{' || (depth > 0 && ',}'.includes(token))) {
       if (token !== ',') depth += token === '{' ? 1 : -1;
       return token;
     }
-    const source = members
-      ? `[${negation && '^'}${members.replace(/\\?([^-])/gsu, (_, member) => quote(member))}]`
-      : quote(escaped ?? token);
+    const set = low ? `${quote(low)}-${quote(high)}` : members?.replace(special, (_, member) => quote(member));
+    const source = set ? `[${not ? '^' : ''}${set}]` : quote(escaped ?? token);
     return { character: new RegExp(source, 'u'), repeats: false };
   });
   if (depth > 0) throw new SyntaxError('an unclosed brace');
@@ -62,7 +79,7 @@ function matches(steps: readonly Step[], name: readonly string[]): boolean {
 }
 
 function quote(character: string): string {
-  return character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&');
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }
 
 export function isGlob(path: string): boolean {

@@ -147,3 +147,18 @@ describeWith(['helm3'], 'with Helm', () => {
     expect(await adviceFor(broken, native)).toContain('could not tell whether it needs "unflap state import" first');
   });
 });
+
+test.each(['file:///schema.json', 'http://127.0.0.1:1/schema.json'])(
+  'refuses a schema reference to %s, as the sidecar would',
+  async ($ref) => {
+    const cwd = folderWith({
+      ...under('app', { ...echoChart('shop'), 'values.schema.json': JSON.stringify({ $ref }) }),
+      'app.yaml': application({ source: { repoURL: GIT, path: 'app' } }),
+    });
+    expect(await unflap(['migrate', 'app.yaml'], { cwd, env: { PATH: pathWith('helm3') } })).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringMatching(/Application shop: .*set skipSchemaValidation/),
+    });
+  },
+);

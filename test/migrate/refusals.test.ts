@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { parse } from 'yaml';
 import { folderWith } from '../support/run.ts';
 import { application, applicationSet, GIT, migrate, plugin, revert } from './support.ts';
 
@@ -107,6 +108,8 @@ test.each([
   ['an escaped placeholder', inValues('{{ default "a" .name }}'), 'is escaped or folded'],
   ['a string that could become a number', inValues('1.{{.number}}'), 'quote the string'],
   ['a placeholder in a comment', inValues('b').replace('a: b', '$& # {{ .old }}'), 'a comment in helm'],
+  ['a file in a source that is not there', withValues({ valueFiles: ['$value/a'] }), '"$value/a" is in no source'],
+  ['a file for a Helm plugin', withValues({ valueFiles: ['secrets://a.yaml'] }), 'needs a Helm plugin'],
   ['a null that an ApplicationSet drops', inValues(null), 'drops a null'],
 ])('refuses %s', (_, text, reason) => {
   expect(() => migrate(text)).toThrow(reason);
@@ -197,4 +200,28 @@ test.each([
   const native = application({ source });
   expect(migrate(native)).toContain('name: unflap');
   expect(revert(migrate(native))).toBe(native);
+});
+
+test('a null in valuesObject moves only where the cluster is known to have stored it', () => {
+  const spec = { source: { ...source, helm: { valuesObject: { a: [{ b: null }] } } } };
+  expect(() => migrate(application(spec))).toThrow('helm.valuesObject.a[0].b is null');
+  const migrated = migrate(application(spec, { uid: 'from-the-cluster' }));
+  expect(migrated).toContain('b: null');
+  expect(() => revert(migrated)).toThrow('drops a null');
+});
+
+test('an option that this Argo CD does not have yet is refused', () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const text = application({ source: { ...source, helm: { skipTests: true } } });
+  vi.stubEnv('UNFLAP_ARGOCD_VERSION', 'v2.13.9');
+  expect(() => migrate(text)).toThrow('helm.skipTests works on the plugin, but natively only from Argo CD 2.14');
+  vi.stubEnv('UNFLAP_ARGOCD_VERSION', 'v2.14.0');
+  expect(migrate(text)).toContain('unflap');
+});
+
+test('a ref in flow style, which has no room for a comment, comes back as "values"', () => {
+  const sources = [chart({ valueFiles: ['$fleet/a.yaml'] }), { ...lender, ref: 'fleet' }];
+  const migrated = migrate(JSON.stringify({ ...parse(application({})), spec: { sources } }, null, 2));
+  expect(JSON.parse(migrated).spec.sources).toEqual([expect.not.objectContaining({ ref: expect.anything() })]);
+  expect(revert(migrated)).toContain('$values/a.yaml');
 });

@@ -15,7 +15,7 @@ test('plugin.yaml announces every parameter with its type, a title and help, and
   );
   for (const { title, tooltip } of announced)
     expect([title, tooltip]).toEqual([expect.any(String), expect.any(String)]);
-  expect(Object.keys(spec).sort()).toEqual(['generate', 'parameters', 'provideGitCreds']);
+  expect(Object.keys(spec).sort()).toEqual(['generate', 'parameters', 'preserveFileMode', 'provideGitCreds']);
 });
 
 const helm = (string: string) => ({ name: 'helm', string });

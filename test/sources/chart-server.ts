@@ -3,8 +3,8 @@ import { create } from 'tar';
 import { folderWith } from '../support/run.ts';
 import { type Files, serve, under } from './support.ts';
 
-export const pack = (files: Files): Buffer =>
-  create({ cwd: folderWith(under('chart', files)), gzip: true, sync: true }, ['chart']).read() as Buffer;
+export const pack = (files: Files, folder = 'chart'): Buffer =>
+  create({ cwd: folderWith(under(folder, files)), gzip: true, sync: true }, [folder]).read() as Buffer;
 
 const digestOf = (content: string | Buffer) => `sha256:${createHash('sha256').update(content).digest('hex')}`;
 const descriptor = (mediaType: string, content: string | Buffer) => ({
@@ -22,7 +22,7 @@ export async function serveCharts(charts: Files[], password?: string) {
     const config = String(files['Chart.yaml']);
     const metadata = JSON.parse(config);
     const { name, version } = metadata;
-    const archive = pack(files);
+    const archive = pack(files, name);
     entries[name] = [...(entries[name] ?? []), { ...metadata, urls: [`${name}-${version}.tgz`] }];
     routes.set(`/charts/${name}-${version}.tgz`, archive);
 

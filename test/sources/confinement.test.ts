@@ -38,6 +38,13 @@ const builtin = (kind: string, fields: object) =>
 const schema = (reference: string) => ({
   'values.schema.json': JSON.stringify({ properties: { a: { $ref: reference } } }),
 });
+const SECRET_URL = 'file:///other/secret.json';
+/** An `$id` that a release of Helm passes over must not make the file count as part of the schema. */
+const withIgnoredId = (fields: object): Way => ({
+  ...chart({}, { 'values.schema.json': JSON.stringify({ properties: { a: { $ref: SECRET_URL } }, ...fields }) }),
+  message: 'which Helm would read from outside the repository',
+});
+const draft = (number: number) => ({ $schema: `http://json-schema.org/draft-0${number}/schema#` });
 const localChart = under('charts/shop', { ...echoChart('shop'), 'values.yaml': '' });
 const SCHEMA_MESSAGE = 'which Helm would read from outside the repository';
 
@@ -55,7 +62,7 @@ const waysOut: Record<string, Way> = {
   'a glob in a linked folder': chart({ valueFiles: ['../l*/values.yaml'] }, {}, { link: '../other' }),
   'a value file by file URL': {
     ...chart({ valueFiles: ['file:///values.yaml'] }),
-    message: 'is not an http or https URL',
+    message: 'the URL scheme "file" is not allowed',
   },
   'a file parameter': chart({ fileParameters: [{ name: 'a', path: `${OTHER}/values.yaml` }] }),
   "a file parameter's name": {
@@ -80,6 +87,11 @@ const waysOut: Record<string, Way> = {
     ...chart({}, schema('http://127.0.0.1:1/schema.json')),
     message: 'could refer to a file of the sidecar',
   },
+  'a schema reference to an $id in data': withIgnoredId({ default: { $id: SECRET_URL } }),
+  'a schema reference to an $id in draft 4': withIgnoredId({ ...draft(4), $id: SECRET_URL }),
+  'a schema reference to an $id beside an id': withIgnoredId({ $id: SECRET_URL, id: 'other' }),
+  'a schema reference to an $id beside a $ref': withIgnoredId({ ...draft(7), $id: SECRET_URL, $ref: '#/properties/a' }),
+  'a schema reference to an $id in $defs of draft 7': withIgnoredId({ ...draft(7), $defs: { a: { $id: SECRET_URL } } }),
   'a relative schema reference': { ...chart({}, schema('other/secret.json')), message: SCHEMA_MESSAGE },
   'a schema reference in a nested archive': {
     ...chart(

@@ -33,6 +33,16 @@ test.each([
   expect(compileGlob(pattern)(name)).toBe(isMatch);
 });
 
+test.each([
+  ['[^a]', 'a^b-', 'a^', 'b-^'],
+  ['[!a]', 'a^b', '^b', '^b'],
+  ['[xa-c]', 'abx-', 'ax-', 'abx'],
+  ['[a-c]', 'abx-', 'ab', 'ab'],
+])('the class %s is read as each Go library reads it', (pattern, candidates, gobwas, doublestar) => {
+  expect([...candidates].filter(compileGlob(pattern, 'gobwas')).sort()).toEqual([...gobwas].sort());
+  expect([...candidates].filter(compileGlob(pattern)).sort()).toEqual([...doublestar].sort());
+});
+
 test('no text before it hides a Jsonnet import', () => {
   const noise = textOf('import', 'str', ' ', '\n', '"', "'", '@', '\\', '/*', '*/', '//', '#', '|||', 'u0');
   const property = fc.property(noise, (before) => {

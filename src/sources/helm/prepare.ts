@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { argoCdHas } from '../../argocd/releases.ts';
 import { substitute } from '../../argocd/variables.ts';
 import { readManifests } from '../../manifest/read.ts';
 import type { Manifest } from '../../manifest/value.ts';
@@ -8,6 +9,7 @@ import { type Capabilities, capabilitiesOf } from '../capabilities.ts';
 import { refuseEmpty } from '../kind.ts';
 import { flags, networkEnvironment } from '../program.ts';
 import type { Source } from '../source.ts';
+import { defaultNamespace } from '../switches.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
 import { type Chart, loadChart } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';
@@ -45,7 +47,7 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
   const releaseName = helm.releaseName || source.app.name.replace(/^[^_]*_/, '') || 'release-name';
   // Helm would run it as a template, one that can read the environment.
   if (releaseName.includes('{{')) throw new UnflapError('parameter', 'a release name cannot be a template');
-  const namespace = helm.namespace || source.app.namespace || 'default';
+  const namespace = helm.namespace || source.app.namespace || defaultNamespace();
   const { kubeVersion, apiVersions } = capabilitiesOf(source, helm);
   const chart = await loadChart(source, workspace);
   const values = await readValues({ source, chart, workspace });
@@ -95,10 +97,11 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
 }
 
 function optionArguments({ options: { helm = {}, commandLine }, app }: Source): string[] {
+  const comma = argoCdHas('everyCommaEscaped') ? /(?<!\\)(),/g : /([^\\]),/gu;
   const parameters = (helm.parameters ?? []).map(({ name, value = '', forceString }) => {
     const text = substitute(value, app);
     const isList = text.startsWith('{') && text.endsWith('}');
-    return `--set${forceString ? '-string' : ''}=${name}=${isList ? text : text.replace(/(?<!\\),/g, '\\,')}`;
+    return `--set${forceString ? '-string' : ''}=${name}=${isList ? text : text.replace(comma, '$1\\,')}`;
   });
   return [
     ...parameters,

@@ -93,8 +93,8 @@ async function runPull(
 /** Helm's message, without a password that is part of a URL. */
 function explain(error: unknown, { credential }: Pull, project: string): string {
   const reason = messageOf(error).replace(/\/\/[^/\s]*@/g, '//');
-  if (credential?.username || !/\b40[13]\b|credential/.test(reason)) return reason;
-  return `${reason}\nUNFLAP_REMOTES_FILE has no credential for it in project "${project}"`;
+  if (credential?.username) return reason;
+  return `${reason}\nIf the repository needs a login: UNFLAP_REMOTES_FILE has no credential for it in project "${project}"`;
 }
 
 function hashOf(value: unknown): string {

@@ -1,13 +1,13 @@
+import { attempt } from '../../support/attempt.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { shownUrl } from '../../support/url.ts';
 import { loadRemotes } from '../remotes.ts';
 import type { Source } from '../source.ts';
 import { PULLED_ARCHIVE } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';
+import { externalReferences } from './schema-references.ts';
 
 const SCHEMA = 'values.schema.json';
-const REFERENCE_KEYS = new Set(['$ref', '$dynamicRef', '$recursiveRef', '$schema']);
-const NEEDS_NO_LOADING = /^(?:$|#|urn:|https?:\/\/json-schema\.org\/)/;
 const MOST_NESTED_ARCHIVES = 16;
 
 /** Helm loads what a values schema refers to, and takes a relative reference from the root of the file system. */
@@ -40,19 +40,6 @@ async function checkReference(reference: string, file: string, { app, options }:
 }
 
 function referencesIn({ content }: NamedFile): Set<string> {
-  const references = new Set<string>();
-  const pending: unknown[] = [];
-  try {
-    pending.push(JSON.parse(content.toString().trimStart()));
-  } catch {
-    // Helm cannot read it either, and says so if the chart is enabled.
-  }
-  for (const node of pending) {
-    for (const [key, value] of Object.entries(node ?? {})) {
-      if (typeof value === 'object') pending.push(value);
-      else if (typeof value === 'string' && REFERENCE_KEYS.has(key) && !NEEDS_NO_LOADING.test(value))
-        references.add(value);
-    }
-  }
-  return references;
+  // Helm cannot read a malformed one either, and says so if the chart is enabled.
+  return externalReferences(attempt(() => JSON.parse(content.toString().trimStart())) ?? null);
 }

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
+import { argoCdHas } from '../../argocd/releases.ts';
 import { IN_CHART } from '../../argocd/source-options.ts';
-import { substitute } from '../../argocd/variables.ts';
+import { refPrefixOf, substitute } from '../../argocd/variables.ts';
 import { toYaml } from '../../manifest/write.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { readBytes, readStandardInput, readText, STANDARD_INPUT, statOf } from '../../support/files.ts';
@@ -10,8 +11,9 @@ import { decodeText } from '../../support/text.ts';
 import { hasScheme, shownUrl } from '../../support/url.ts';
 import { matchGlob } from '../glob-files.ts';
 import { loadRemotes } from '../remotes.ts';
-import { locate, resolveInRepository } from '../repository.ts';
+import { locate, namedDirectory, resolveInRepository } from '../repository.ts';
 import type { Source } from '../source.ts';
+import { checkScheme } from '../switches.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Chart } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';
@@ -62,13 +64,14 @@ export async function readFileParameters(context: Context): Promise<NamedFile[]>
 }
 
 function missing(what: string, entry: string): UnflapError {
-  const problem = isGlob(entry) ? 'matches no file' : 'does not exist';
+  const asGlob = argoCdHas('valueFileGlobs') ? 'matches no file' : 'does not exist; globs need Argo CD 3.4';
+  const problem = isGlob(entry) ? asGlob : 'does not exist';
   return new UnflapError('io', `${what} ${JSON.stringify(entry)} ${problem}`);
 }
 
 function expand(entry: string, { app, options }: Source): string {
   if (options.chart && entry.startsWith(IN_CHART)) return IN_CHART + substitute(entry.slice(IN_CHART.length), app);
-  if (/^\$(?!ARGOCD_APP_)\w[\w-]*\//.test(entry)) {
+  if (refPrefixOf(entry)) {
     const remedy = 'name the file by its path in this repository, and an upstream chart with the "chart" parameter';
     throw new UnflapError(
       'parameter',
@@ -81,6 +84,7 @@ function expand(entry: string, { app, options }: Source): string {
 /** Each file counts once, and one that is listed by name keeps that place. A glob without a match is left as it is. */
 function expandGlobs(valueFiles: readonly string[], source: Source): string[] {
   const entries = valueFiles.map((entry) => expand(entry, source));
+  if (!argoCdHas('valueFileGlobs')) return entries;
   const isLocal = (entry: string): boolean => !hasScheme(entry) && !entry.startsWith(IN_CHART);
   const keyOf = (entry: string): string => (isLocal(entry) ? locate(source, entry) : entry);
   const listed = new Set(entries.map(keyOf));
@@ -89,14 +93,17 @@ function expandGlobs(valueFiles: readonly string[], source: Source): string[] {
     const found = matchGlob(source.repository, locate(source, entry), `value file ${JSON.stringify(entry)}`);
     const matches = found.filter((path) => statOf(path)?.isFile());
     if (matches.length === 0) return [entry];
-    return matches.filter((path) => !listed.has(path)).map((path) => `./${relative(source.directory, path)}`);
+    return matches.filter((path) => !listed.has(path)).map((path) => `./${relative(namedDirectory(source), path)}`);
   });
   return [...new Map(expanded.map((entry) => [keyOf(entry), entry])).values()];
 }
 
 async function readEntry(entry: string, what: string, context: Context): Promise<NamedFile | undefined> {
   const { source, chart } = context;
-  if (hasScheme(entry)) return downloadFile(entry, what, context);
+  if (hasScheme(entry)) {
+    checkScheme(entry, what);
+    return downloadFile(entry, what, context);
+  }
   if (source.options.chart && entry.startsWith(IN_CHART)) {
     const { readArchive } = await import('./archive.ts');
     const files = (await Promise.all(chart.files.map((archive) => readArchive(archive)))).flat();

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { argoCdHas } from '../../argocd/releases.ts';
 import { appVariables } from '../../argocd/variables.ts';
 import { readManifests } from '../../manifest/read.ts';
 import type { Fields, Manifest } from '../../manifest/value.ts';
@@ -12,8 +13,9 @@ import { matchGlob } from '../glob-files.ts';
 import { findKustomization } from '../kind.ts';
 import { environmentMatching, flags, networkEnvironment } from '../program.ts';
 import { loadRemotes } from '../remotes.ts';
-import { confine } from '../repository.ts';
+import { confine, namedDirectory } from '../repository.ts';
 import type { Source } from '../source.ts';
+import { defaultNamespace } from '../switches.ts';
 import { type Workspace, withWorkspace } from '../workspace.ts';
 import type { PulledChart } from './charts.ts';
 import { editKustomization } from './edits.ts';
@@ -82,17 +84,21 @@ function copyForEditing(
   return workspace.write(join(COPY, path), readText(path));
 }
 
-function componentsOf({ directory, repository, options }: Source): string[] {
+function componentsOf(source: Source): string[] {
+  const { directory, repository, options } = source;
   const { components = [], ignoreMissingComponents } = options.kustomize ?? {};
   return components.flatMap((entry) => {
     const [path, what] = [resolve(directory, entry), `component ${JSON.stringify(entry)}`];
-    if (ignoreMissingComponents) return statOf(confine(repository, path, what)) ? [entry] : [];
+    if (ignoreMissingComponents) {
+      return statOf(confine(repository, resolve(namedDirectory(source), entry), what)) ? [entry] : [];
+    }
     const matches = isGlob(entry) ? matchGlob(repository, path, what) : [];
     return matches.length > 0 ? matches.map((match) => relative(directory, match)) : [entry];
   });
 }
 
 function helmArguments(source: Source): string[] {
+  if (!argoCdHas('kustomizeCapabilities')) return [];
   const { kubeVersion, apiVersions } = capabilitiesOf(source, source.options.kustomize ?? {});
   return [
     ...flags({ 'helm-kube-version': kubeVersion }),
@@ -106,6 +112,7 @@ function environment({ app }: Source, hasRemotes: boolean): NodeJS.ProcessEnv {
   return {
     ...appVariables(app),
     ...networkEnvironment(),
+    HELM_NAMESPACE: defaultNamespace(),
     ...(hasRemotes && environmentMatching(FOR_GIT)),
     ...Object.fromEntries(chosen.map((name) => [name, process.env[name]])),
     // It holds for the bases and submodules of a remote base too.
