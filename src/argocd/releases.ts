@@ -9,6 +9,8 @@ const FIRST_RELEASES = {
   shortRevision8: '2.14',
   projectName: '3.0',
   skipMarker: '3.1',
+  /** The option `kubeVersion` is cut down to its numbers. Before, it lost only a "+". */
+  bareKubeVersion: '3.1',
   /** Value files can be globs, and one that is listed twice counts only in its first place. */
   valueFileGlobs: '3.4',
 } as const;

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { capabilitiesOf } from '../../src/sources/capabilities.ts';
 import { readChartFolder } from '../../src/sources/helm/chart-files.ts';
 import { findImports } from '../../src/sources/jsonnet-imports.ts';
 import { loadRemotes } from '../../src/sources/remotes.ts';
+import type { Source } from '../../src/sources/source.ts';
 import { UnflapError } from '../../src/support/errors.ts';
 import { compileGlob } from '../../src/support/glob.ts';
 import { folderWith } from '../support/run.ts';
@@ -85,4 +87,13 @@ test('a mistake in the file of remotes is named, and no password is', async () =
   await expect(loadRemotes('default')).rejects.toThrow(
     /remotes.yaml: credentials\[0\].password: expected a string; quote it$/,
   );
+});
+
+test.each([
+  ['v3.0.23', 'v1.30.2-eks-1'],
+  ['v3.1.0', '1.30.2'],
+])('Argo CD %s tells a chart the kubeVersion %s', (release, expected) => {
+  vi.stubEnv('UNFLAP_ARGOCD_VERSION', release);
+  const source = { apiVersions: [] } as unknown as Source;
+  expect(capabilitiesOf(source, { kubeVersion: 'v1.30.2-eks-1' }).kubeVersion).toBe(expected);
 });
