@@ -12,6 +12,7 @@ export default defineConfig({
         test: {
           ...timeouts,
           name: 'e2e',
+          maxConcurrency: 8,
           include: ['test/e2e/**/*.test.ts'],
           globalSetup: 'test/e2e/fixture/shared.ts',
         },

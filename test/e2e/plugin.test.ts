@@ -2,13 +2,8 @@ import { expect, test } from 'vitest';
 import { givenApplication, onPlugin } from './fixture/application.ts';
 import { compareWithNative } from './fixture/migration.ts';
 import { givenRepository } from './fixture/repository.ts';
-import { describeInArgoCd, describeInOwnArgoCd } from './fixture/suites.ts';
-
-const configMap = (data: string) => `{ apiVersion: v1, kind: ConfigMap, metadata: { name: settings }, data: ${data} }`;
-const chartWith = (template: string) => ({
-  'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
-  'templates/settings.yaml': `---\n${template}\n`,
-});
+import { describeInArgoCd } from './fixture/suites.ts';
+import { chartWith, configMap } from './sources.ts';
 
 describeInArgoCd('the plugin in Argo CD', (argo) => {
   test.concurrent('a broken commit shows its error and prunes nothing', async () => {
@@ -36,20 +31,5 @@ describeInArgoCd('the plugin in Argo CD', (argo) => {
 
     expect(native.objects).toMatchObject([{ data: { facts: 'same-release same-release 34' } }]);
     expect(plugin).toEqual(native);
-  });
-});
-
-describeInOwnArgoCd('the plugin in Argo CD 2.12', { version: '2.12' }, (argo) => {
-  test('a generated value outlives the sidecar, where natively it changes on every render', async () => {
-    const repository = await givenRepository(argo(), chartWith(configMap('{ token: "{{ randAlphaNum 24 }}" }')));
-    const native = await givenApplication(argo(), { name: 'generated-native', source: repository.source('.') });
-    const plugin = await givenApplication(argo(), { name: 'generated', source: repository.source('.', onPlugin) });
-    await Promise.all([native.sync(), plugin.sync()]);
-
-    await argo().sidecar.restart();
-    await Promise.all([native.refresh('hard'), plugin.refresh('hard')]);
-
-    await plugin.until('to be Synced', ({ status }) => status.sync.status === 'Synced');
-    expect((await native.refresh()).sync.status).toBe('OutOfSync');
   });
 });

@@ -22,6 +22,11 @@ export const tools = {
   helm3: { program: 'helm', pinned: 'kubernetes-helm=3.19.0', version: helm(3) },
   helm4: { program: 'helm', pinned: 'kubernetes-helm=4.2.0', version: helm(4) },
   kustomize: { program: 'kustomize', pinned: 'kustomize=5.8.1' },
+  'kustomize-5.4': {
+    program: 'kustomize',
+    pinned: 'kustomize=5.4.3',
+    version: { args: ['version'], matches: /^v?5\.4\./ },
+  },
   jsonnet: { program: 'jsonnet' },
   kubectl: { program: 'kubectl', pinned: 'kubernetes-client=1.34.3' },
   etcd: { program: 'etcd', pinned: 'etcd=3.4.16' },

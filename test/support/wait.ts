@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+class GaveUp extends Error {}
+
 interface WaitOptions {
   seconds?: number;
   /** What helps to see why the wait failed. */
@@ -17,7 +19,8 @@ export async function waitFor<T>(what: string, check: () => T, { seconds = 90, e
     }
     throw new Error(`${seconds} seconds have passed`);
   } catch (cause) {
-    throw new Error(`Gave up waiting for ${what}: ${(cause as Error).message}\n${(await explain?.()) ?? ''}`, {
+    if (cause instanceof GaveUp) throw cause;
+    throw new GaveUp(`Gave up waiting for ${what}: ${(cause as Error).message}\n${(await explain?.()) ?? ''}`, {
       cause,
     });
   }
