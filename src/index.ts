@@ -17,7 +17,10 @@ export type { Change } from './rules/draft.ts';
 export { type Normalized, type NormalizedManifest, type NormalizeOptions, normalize } from './rules/normalize.ts';
 export { type ErrorCode, type Location, UnflapError } from './support/errors.ts';
 
-export type RenderOptions = Omit<PipelineOptions, 'applications' | 'memory' | 'diagnoses'>;
+export type RenderOptions = Omit<
+  PipelineOptions,
+  'applications' | 'memory' | 'diagnoses' | 'match' | 'destinationCrds'
+>;
 
 /** Renders a chart, a kustomization, a directory or a file, and normalizes it under its `.unflap.yaml`. */
 export async function render(path: string, options: RenderOptions = {}): Promise<Normalized> {

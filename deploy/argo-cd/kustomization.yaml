@@ -5,4 +5,3 @@ resources:
   - https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml
 components:
   - ../component
-  # - ../cluster-crds

@@ -77,7 +77,7 @@ repoServer:
               items: [{ key: ca.crt, path: ca.crt }]
 
 extraObjects:
-  # Remembered passwords and certificates are Secrets in this namespace. Keep nothing else in it.
+  # Remembered passwords and certificates are Secrets in this namespace. Keep no other Secret in it.
   - apiVersion: v1
     kind: Namespace
     metadata:
@@ -95,6 +95,10 @@ extraObjects:
       - apiGroups: [""]
         resources: [secrets]
         verbs: [get, list, create, update, delete]
+      # The CRDs of other clusters, from "unflap schemas --publish".
+      - apiGroups: [""]
+        resources: [configmaps]
+        verbs: [get, list]
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: RoleBinding
     metadata:
@@ -103,6 +107,38 @@ extraObjects:
     roleRef:
       apiGroup: rbac.authorization.k8s.io
       kind: Role
+      name: unflap
+    subjects:
+      - kind: ServiceAccount
+        name: '{{ include "argo-cd.repoServer.serviceAccountName" . }}'
+        namespace: '{{ include "argo-cd.namespace" . }}'
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: unflap
+    rules:
+      # The Application that is being rendered, in whichever namespace it is.
+      - apiGroups: [argoproj.io]
+        resources: [applications]
+        verbs: [get]
+      # A project's sourceRepos, and the global projects that add to them.
+      - apiGroups: [argoproj.io]
+        resources: [appprojects]
+        verbs: [list]
+      - apiGroups: [""]
+        resources: [configmaps]
+        resourceNames: [argocd-cm]
+        verbs: [get]
+      - apiGroups: [apiextensions.k8s.io]
+        resources: [customresourcedefinitions]
+        verbs: [get, list]
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      name: unflap
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
       name: unflap
     subjects:
       - kind: ServiceAccount

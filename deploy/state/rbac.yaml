@@ -1,4 +1,4 @@
-# Remembered passwords and certificates are Secrets in this namespace. Keep nothing else in it.
+# Remembered passwords and certificates are Secrets in this namespace. Keep no other Secret in it.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -16,6 +16,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, create, update, delete]
+  # The CRDs of other clusters, from "unflap schemas --publish".
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -25,6 +29,40 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
+  name: unflap
+subjects:
+  - kind: ServiceAccount
+    name: argocd-repo-server
+    namespace: argocd
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unflap
+rules:
+  # The Application that is being rendered, in whichever namespace it is.
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [get]
+  # A project's sourceRepos, and the global projects that add to them.
+  - apiGroups: [argoproj.io]
+    resources: [appprojects]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [argocd-cm]
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unflap
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
   name: unflap
 subjects:
   - kind: ServiceAccount

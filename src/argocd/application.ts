@@ -33,7 +33,14 @@ export function sourcesOf(spec: Value | undefined): Fields[] {
 /** The destination's URL or name. Argo CD's own cluster goes by both, and is given by its URL. */
 export function clusterOf(spec: Value | undefined): string | undefined {
   const destination = stringAt(spec, ['destination', 'server']) || stringAt(spec, ['destination', 'name']);
-  return destination === 'in-cluster' ? OWN_CLUSTER : destination?.replace(/\/$/, '');
+  return destination && clusterKey(destination);
+}
+
+export function clusterKey(urlOrName: string): string {
+  const key = urlOrName.replace(/\/$/, '');
+  return /^(?:in-cluster|https:\/\/kubernetes\.default\.svc(?:\.cluster\.local)?(?::443)?)$/.test(key)
+    ? OWN_CLUSTER
+    : key;
 }
 
 /** A field that Argo CD takes for empty when it is absent. */

@@ -1,66 +1,75 @@
-import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { inClusterClient, type KubernetesClient, METADATA_ONLY } from '../kubernetes/client.ts';
+import { type KubernetesClient, METADATA_ONLY } from '../kubernetes/client.ts';
+import { needing } from '../kubernetes/permission.ts';
+import { recent } from '../kubernetes/recent.ts';
 import { groupOf } from '../manifest/identity.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import type { KubeObject, Value } from '../manifest/value.ts';
-import { writeAtomically } from '../support/atomic-write.ts';
-import { attempt } from '../support/attempt.ts';
-import { cacheFolder } from '../support/disk-cache.ts';
-import { messageOf, UnflapError } from '../support/errors.ts';
-import { readText } from '../support/files.ts';
+import { digest } from '../support/digest.ts';
 import type { CrdSource } from './settings.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
-const LIST_LIFETIME_MS = 60_000;
+const PERMISSION = 'get and list customresourcedefinitions.apiextensions.k8s.io';
+
+/** Where the sidecar's cluster holds schemas of an API group: in a CRD, or in a published ConfigMap. */
+export interface CrdEntry {
+  readonly group: string;
+  readonly path: string;
+  /** Changes when the schemas do. */
+  readonly revision: string;
+}
 
 /**
- * The CRDs of the cluster that the sidecar runs in. Their list is asked for once a minute, and a CRD
- * itself only when a render has objects of its group and it has changed.
+ * The CRDs of the cluster that the sidecar runs in, asked for once a minute. Argo CD renders again as soon as
+ * the cluster serves a new API, and keeps that output for a day. So other `apiVersions` have the list read at once.
  */
-export async function clusterCrds(environment: NodeJS.ProcessEnv): Promise<CrdSource> {
-  const folder = join(cacheFolder(), 'crds');
-  const client = inClusterClient(environment);
-  // One line for each CRD: its name, and what changes when its spec does.
-  const list = await cached(join(folder, 'list'), LIST_LIFETIME_MS, async () => {
-    const items = listAt(await get(client, CRDS, METADATA_ONLY), ['items']);
-    const field = (item: Value, name: string): Value => valueAt(item, ['metadata', name]) ?? '';
-    return items.map((item) => `${field(item, 'name')} ${field(item, 'uid')}-${field(item, 'generation')}\n`).join('');
-  });
+export async function listOwnCrds(client: KubernetesClient, apiVersions?: readonly string[]): Promise<CrdEntry[]> {
+  const apis = apiVersions && digest([...apiVersions].sort());
+  const fetch = async (): Promise<{ apis?: string; entries: CrdEntry[] }> => {
+    const { body } = await client.request('GET', CRDS, { accept: METADATA_ONLY }).catch(needing(PERMISSION));
+    return { apis, entries: listAt(body, ['items']).map(entryOf) };
+  };
+  return (await recent('crds', fetch, { holds: (kept) => !apis || kept.apis === apis })).entries;
+}
+
+function entryOf(crd: Value): CrdEntry {
+  const field = (name: string): string => String(valueAt(crd, ['metadata', name]));
+  const name = field('name');
+  const revision = `${field('uid')}-${field('generation')}`;
+  return { group: name.slice(name.indexOf('.') + 1), path: `${CRDS}/${name}`, revision };
+}
+
+/** An entry is fetched only when a render has objects of its group, and once for each revision. */
+export function listedCrds(client: KubernetesClient, entries: readonly CrdEntry[]): CrdSource {
+  async function fetch({ path }: CrdEntry): Promise<string> {
+    const { status, body } = await client.request('GET', path, { tolerate: [404] }).catch(needing(`get ${path}`));
+    if (stringAt(body, ['kind']) === 'ConfigMap') return (await import('./published-crds.ts')).publishedText(body);
+    // It may be gone since the list.
+    return (await import('./compact.ts')).writeCrds(status === 404 ? [] : [body as KubeObject]);
+  }
 
   async function load(objects: readonly KubeObject[]): Promise<KubeObject[]> {
-    const { readCrds, writeCrds } = await import('./compact.ts');
     const groups = new Set(objects.map(groupOf));
-    const wanted = [...list.matchAll(/^([^.\s]+\.(\S+)) (\S+)$/gm)].filter(([, , group = '']) => groups.has(group));
-    const crds = wanted.map(async ([, name, , revision]) => {
-      const file = join(folder, `${revision}.json`);
-      const text = await cached(file, Infinity, async () => {
-        const crd = await get(client, `${CRDS}/${name}`);
-        return writeCrds(stringAt(crd, ['kind']) === 'Status' ? [] : [crd as KubeObject]);
+    const crds = entries
+      .filter(({ group }) => groups.has(group))
+      .map(async (entry) => {
+        const text = await recent(`crd-${entry.revision}`, () => fetch(entry), { lifetimeMs: Infinity });
+        return (await import('./compact.ts')).readCrds(text, entry.path);
       });
-      return readCrds(text, file);
-    });
     return (await Promise.all(crds)).flat();
   }
 
-  return { fingerprint: createHash('sha256').update(list).digest('base64'), load };
+  return { fingerprint: digest(entries.map(({ revision }) => revision)), load };
 }
 
-/** A render without the CRDs would give other bytes, so it fails instead. A CRD may be gone since the list. */
-async function get(client: KubernetesClient, path: string, accept?: string): Promise<Value> {
-  try {
-    return (await client.request('GET', path, { accept, tolerate: path === CRDS ? [] : [404] })).body;
-  } catch (error) {
-    throw new UnflapError('cluster', `cannot read the CRDs that UNFLAP_CLUSTER_CRDS asks for: ${messageOf(error)}`);
-  }
-}
-
-/** A cache that cannot be used only costs time. A power cut can leave a file empty. */
-async function cached(file: string, lifetime: number, fetch: () => Promise<string>): Promise<string> {
-  const kept = attempt(() => Date.now() - statSync(file).mtimeMs < lifetime && readText(file));
-  if (kept) return kept;
-  const text = await fetch();
-  attempt(() => writeAtomically(file, text));
-  return text;
+/** All of a cluster's CRDs, a page at a time: together they can take hundreds of megabytes. */
+export async function readClusterCrds(client: KubernetesClient): Promise<KubeObject[]> {
+  const { readCrds, writeCrds } = await import('./compact.ts');
+  const crds: KubeObject[] = [];
+  let next = '';
+  do {
+    const { body } = await client.request('GET', `${CRDS}?limit=50&continue=${encodeURIComponent(next)}`);
+    crds.push(...readCrds(writeCrds(listAt(body, ['items']) as KubeObject[]), CRDS));
+    next = stringAt(body, ['metadata', 'continue']) ?? '';
+  } while (next);
+  return crds;
 }

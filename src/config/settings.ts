@@ -26,6 +26,8 @@ export interface SettingsOptions extends Target {
   readonly configFile?: string;
   /** Files or folders of CRDs that live elsewhere. */
   readonly crds?: readonly string[];
+  /** The destination's CRDs, where the caller knows the destination. Any other CRD wins over them. */
+  readonly destinationCrds?: CrdSource;
 }
 
 export interface Settings {
@@ -56,7 +58,7 @@ export async function loadSettings(
   const configs = layers.map((layer) => layer.config);
   const flags = { enable, disable };
   const switches: Switch[] = [...configs.flatMap((each) => [each, ...(each.overrides ?? [])]), flags];
-  const crdSources = await openCrds(environment, [
+  const crdSources = await openCrds(options.destinationCrds ?? (await ownCrds(environment)), [
     ...(mounted ? [{ path: mounted, name: `UNFLAP_CRD_DIR (${mounted})` }] : []),
     ...layers.flatMap(({ crdPaths }) => crdPaths),
     ...crds.map((path) => ({ path, name: `--crds ${path}` })),
@@ -92,14 +94,24 @@ export async function loadSettings(
   return { fingerprint: JSON.stringify(parts), normalize, isOn };
 }
 
+/** Unset, the sidecar's own cluster's CRDs are read for Applications that deploy there. `true` is for any destination. */
+export function clusterCrdsSetting({ UNFLAP_CLUSTER_CRDS: setting }: NodeJS.ProcessEnv): boolean | undefined {
+  if (!setting) return undefined;
+  if (setting === 'true' || setting === 'false') return setting === 'true';
+  throw new UnflapError('config', 'UNFLAP_CLUSTER_CRDS must be "true" or "false"');
+}
+
+async function ownCrds(environment: NodeJS.ProcessEnv): Promise<CrdSource | undefined> {
+  if (!clusterCrdsSetting(environment)) return undefined;
+  const client = (await import('../kubernetes/in-cluster.ts')).inClusterClient(environment);
+  const { listedCrds, listOwnCrds } = await import('./cluster-crds.ts');
+  return listedCrds(client, await listOwnCrds(client));
+}
+
 /** Weakest first. */
-async function openCrds(environment: NodeJS.ProcessEnv, paths: readonly CrdPath[]): Promise<CrdSource[]> {
-  const readsCluster = environment.UNFLAP_CLUSTER_CRDS || 'false';
-  if (readsCluster !== 'true' && readsCluster !== 'false') {
-    throw new UnflapError('config', 'UNFLAP_CLUSTER_CRDS must be "true" or "false"');
-  }
+async function openCrds(destination: CrdSource | undefined, paths: readonly CrdPath[]): Promise<CrdSource[]> {
   return [
-    ...(readsCluster === 'true' ? [await (await import('./cluster-crds.ts')).clusterCrds(environment)] : []),
+    ...(destination ? [destination] : []),
     ...(paths.length > 0 ? paths.map((await import('./crd-files.ts')).crdsAt) : []),
   ];
 }

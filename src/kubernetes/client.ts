@@ -1,13 +1,15 @@
-import { request as httpsRequest } from 'node:https';
-import { join } from 'node:path';
+import { type RequestOptions as HttpsOptions, request as httpsRequest } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stringAt } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
 import { attempt } from '../support/attempt.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
-import { readText } from '../support/files.ts';
 
-const DEFAULT_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
-const TIMEOUT_SECONDS = 15;
+const MOST_SILENCE_MS = 10_000;
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 4000;
+const PASSING_STATUSES = [429, 500, 502, 503, 504];
+const PASSING_ERRORS = ['ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH', 'ENETUNREACH', 'EAI_AGAIN'];
 
 /** As `accept`, it has a list come without the objects' bodies. */
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
@@ -15,6 +17,8 @@ export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=me
 interface RequestOptions {
   readonly body?: Value;
   readonly accept?: string;
+  /** By default JSON. A patch names its kind here. */
+  readonly contentType?: string;
   /** Statuses outside 2xx that are an answer rather than a failure. */
   readonly tolerate?: readonly number[];
 }
@@ -22,47 +26,104 @@ interface RequestOptions {
 interface Answer {
   readonly status: number;
   readonly body: Value;
+  /** An earlier attempt may have taken effect, so a conflict can be with this very write. */
+  readonly wasRepeated?: boolean;
 }
 
+/** Any request may be sent twice. So give a write a name or a resourceVersion, with which it takes effect only once. */
 export interface KubernetesClient {
   request(method: string, path: string, options?: RequestOptions): Promise<Answer>;
 }
 
-/** A client for the API server of the cluster that this pod runs in. */
-export function inClusterClient(env: NodeJS.ProcessEnv = process.env): KubernetesClient {
-  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
-  if (!host) throw new UnflapError('cluster', 'KUBERNETES_SERVICE_HOST is not set; is this running in a pod?');
-  const account = env.UNFLAP_SERVICE_ACCOUNT_DIR || DEFAULT_ACCOUNT_DIRECTORY;
-  const ca = readText(join(account, 'ca.crt'));
-  const authorization = `Bearer ${readText(join(account, 'token')).trim()}`;
+/** An API server, and how to get in. */
+export interface Endpoint {
+  readonly server: string;
+  /** For how long one request is tried again. */
+  readonly retryMs: number;
+  /** The agent and the credentials. Asked before each attempt. `wereRefused` says not to give cached ones. */
+  connection(wereRefused: boolean): HttpsOptions | Promise<HttpsOptions>;
+}
 
-  function send(method: string, path: string, { body, accept = 'application/json' }: RequestOptions): Promise<Answer> {
-    const headers = { authorization, accept, 'content-type': 'application/json' };
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    return new Promise((resolve, reject) => {
-      httpsRequest({ host, port, method, path, headers, ca, signal }, (response) => {
-        const status = response.statusCode ?? 0;
-        response.toArray().then((chunks) => resolve({ status, body: parse(Buffer.concat(chunks)) }), reject);
-      })
-        .on('error', (error) => reject(signal.aborted ? new Error(`no answer in ${TIMEOUT_SECONDS} s`) : error))
-        .end(body === undefined ? undefined : JSON.stringify(body));
-    });
+/** The API server's own refusal, for callers that can say what to do about it. */
+export class ApiError extends UnflapError {
+  readonly status: number;
+
+  constructor(status: number, reason: string) {
+    super('cluster', reason);
+    this.status = status;
+  }
+}
+
+interface Reply extends Answer {
+  readonly retryAfterMs: number;
+}
+
+export function clientFor({ server, retryMs, connection }: Endpoint): KubernetesClient {
+  /** The first reply that is final, or the last one that there was time for. */
+  async function persist(method: string, path: string, options: RequestOptions): Promise<Answer> {
+    const deadline = Date.now() + retryMs;
+    let refusals = 0;
+    for (let count = 0; ; count++) {
+      const access = await connection(refusals > 0);
+      const outcome = await send(server, method, path, options, access).catch((error: NodeJS.ErrnoException) => error);
+      const hasFailed = outcome instanceof Error;
+      // A token can be replaced between our reading it and the server's.
+      if (!hasFailed && outcome.status === 401 && refusals++ === 0) continue;
+      const mayPass = hasFailed
+        ? PASSING_ERRORS.includes(outcome.code ?? '')
+        : PASSING_STATUSES.includes(outcome.status);
+      // The random share keeps renders that failed together from coming back together.
+      const backoff = Math.min(FIRST_PAUSE_MS * 2 ** count, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
+      const pause = backoff + (hasFailed ? 0 : outcome.retryAfterMs);
+      if (mayPass && Date.now() + pause < deadline) await sleep(pause);
+      else if (!hasFailed) return { status: outcome.status, body: outcome.body, wasRepeated: count > 0 };
+      else {
+        const reason = messageOf(outcome) || outcome.code;
+        throw new UnflapError('cluster', `cannot reach the API server at ${new URL(server).host}: ${reason}`);
+      }
+    }
   }
 
   return {
     async request(method, path, options = {}): Promise<Answer> {
-      const answer = await send(method, path, options).catch((error) => {
-        throw new UnflapError('cluster', `cannot reach the API server at ${host}:${port}: ${messageOf(error)}`);
-      });
-      const isSuccess = answer.status >= 200 && answer.status < 300;
-      if (answer.body !== null && (isSuccess || options.tolerate?.includes(answer.status))) return answer;
-      const reason = stringAt(answer.body, ['message']) ?? 'not a Kubernetes answer';
-      throw new UnflapError('cluster', `the API server answered ${method} ${path} with ${answer.status}: ${reason}`);
+      const answer = await persist(method, path, options);
+      const { status, body } = answer;
+      if (body !== null && ((status >= 200 && status < 300) || options.tolerate?.includes(status))) return answer;
+      const reason = stringAt(body, ['message']) ?? 'not a Kubernetes answer';
+      throw new ApiError(status, `the API server answered ${method} ${path} with ${status}: ${reason}`);
     },
   };
 }
 
+function send(
+  server: string,
+  method: string,
+  path: string,
+  { body, accept = 'application/json', contentType = 'application/json' }: RequestOptions,
+  access: HttpsOptions,
+): Promise<Reply> {
+  const headers = { ...access.headers, accept, 'content-type': contentType, 'user-agent': 'unflap' };
+  // A server behind a gateway, such as Rancher's, has a path of its own.
+  const url = server.replace(/\/+$/, '') + path;
+  return new Promise((resolve, reject) => {
+    const request = httpsRequest(url, { ...access, method, headers, timeout: MOST_SILENCE_MS }, (response) => {
+      const status = response.statusCode ?? 0;
+      const retryAfterMs = retryAfter(response.headers['retry-after']);
+      response.toArray().then((chunks) => resolve({ status, retryAfterMs, body: parse(chunks) }), reject);
+    });
+    request.on('timeout', () => {
+      request.destroy(Object.assign(new Error(`no answer in ${MOST_SILENCE_MS / 1000} s`), { code: 'ETIMEDOUT' }));
+    });
+    request.on('error', reject).end(body === undefined ? undefined : JSON.stringify(body));
+  });
+}
+
+/** The header holds seconds or a date. */
+function retryAfter(header = '0'): number {
+  return Math.max(0, (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0);
+}
+
 /** `null` for what a proxy says in the server's place: its 404 does not mean that an object is absent. */
-function parse(body: Buffer): Value {
-  return attempt(() => JSON.parse(body.toString())) ?? null;
+function parse(chunks: Buffer[]): Value {
+  return attempt(() => JSON.parse(Buffer.concat(chunks).toString())) ?? null;
 }

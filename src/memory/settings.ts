@@ -22,7 +22,7 @@ export function sidecarMemory(env: NodeJS.ProcessEnv): Memory {
   return {
     ...local,
     async openStore(): Promise<Store> {
-      const { inClusterClient } = await import('../kubernetes/client.ts');
+      const { inClusterClient } = await import('../kubernetes/in-cluster.ts');
       return (await import('./stores/secrets.ts')).secretStore(inClusterClient(env), namespace);
     },
   };

@@ -1,3 +1,4 @@
+import type { ApplicationMatch } from '../argocd/live-application.ts';
 import type { SettingsOptions } from '../config/settings.ts';
 import type { Memory } from '../memory/settings.ts';
 
@@ -21,6 +22,8 @@ export interface PipelineOptions extends SettingsOptions {
   readonly allowEmpty?: boolean;
   /** Where a chart's generated values are kept. Without it they are new on each render. */
   readonly memory?: Memory;
+  /** The Application in the cluster that Argo CD's request is for. Left out outside a cluster. */
+  readonly match?: ApplicationMatch;
   /** Also gathers what only `check` needs: the fields that change between renders, and the line of each field. */
   readonly diagnoses?: boolean;
 }

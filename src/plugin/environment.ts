@@ -1,5 +1,7 @@
 import { basename, dirname, join, sep } from 'node:path';
 import type { PluginSettings } from '../argocd/parameters.ts';
+import type { AppContext } from '../argocd/variables.ts';
+import type { Value } from '../manifest/value.ts';
 import type { Repository } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
 import { attempt } from '../support/attempt.ts';
@@ -12,10 +14,23 @@ interface PluginRequest {
 }
 
 /** What Argo CD asks for, from the working directory and the environment that it starts the plugin with. */
-export async function readRequest(workingDirectory: string, env: NodeJS.ProcessEnv): Promise<PluginRequest> {
+export async function readRequest(
+  workingDirectory: string,
+  env: NodeJS.ProcessEnv,
+  project?: string,
+): Promise<PluginRequest> {
   const directory = realPath(workingDirectory);
-  const { options, config } = await settingsOf(env.ARGOCD_APP_PARAMETERS);
-  const app = {
+  const { options, config } = await settingsOf(parametersIn(env));
+  const app = { ...appIn(env), ...(project && { project }) };
+  // Only a chart from a Helm repository has a version as its revision. Argo CD ignores a path beside it.
+  const repository = repositoryOf(directory, /^v?\d+\.\d/.test(app.revision) ? '' : app.path);
+  const apiVersions = apiVersionsIn(env);
+  const kubeVersion = env.KUBE_VERSION || undefined;
+  return { source: { directory, repository, options, app, kubeVersion, apiVersions }, config };
+}
+
+export function appIn(env: NodeJS.ProcessEnv): AppContext {
+  return {
     name: env.ARGOCD_APP_NAME ?? '',
     namespace: env.ARGOCD_APP_NAMESPACE ?? '',
     project: env.ARGOCD_APP_PROJECT_NAME ?? '',
@@ -24,21 +39,23 @@ export async function readRequest(workingDirectory: string, env: NodeJS.ProcessE
     path: env.ARGOCD_APP_SOURCE_PATH ?? '',
     targetRevision: env.ARGOCD_APP_SOURCE_TARGET_REVISION ?? '',
   };
-  // Only a chart from a Helm repository has a version as its revision. Argo CD ignores a path beside it.
-  const repository = repositoryOf(directory, /^v?\d+\.\d/.test(app.revision) ? '' : app.path);
-  const apiVersions = env.KUBE_API_VERSIONS?.split(',').filter(Boolean) ?? [];
-  const kubeVersion = env.KUBE_VERSION || undefined;
-  return { source: { directory, repository, options, app, kubeVersion, apiVersions }, config };
 }
 
-async function settingsOf(json: string | undefined): Promise<PluginSettings> {
-  if (!json || json === 'null') return { options: {}, config: undefined };
-  let list: unknown;
+export function apiVersionsIn(env: NodeJS.ProcessEnv): string[] {
+  return env.KUBE_API_VERSIONS?.split(',').filter(Boolean) ?? [];
+}
+
+/** Not yet checked. */
+export function parametersIn(env: NodeJS.ProcessEnv): Value {
   try {
-    list = JSON.parse(json);
+    return JSON.parse(env.ARGOCD_APP_PARAMETERS || 'null');
   } catch {
     throw new UnflapError('parameter', 'ARGOCD_APP_PARAMETERS is not JSON');
   }
+}
+
+async function settingsOf(list: Value): Promise<PluginSettings> {
+  if (list === null) return { options: {}, config: undefined };
   return (await import('../argocd/parameters.ts')).readParameters(list);
 }
 

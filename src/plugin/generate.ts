@@ -1,10 +1,23 @@
+import { listedCrds } from '../config/cluster-crds.ts';
+import { inClusterClient } from '../kubernetes/in-cluster.ts';
 import { mayRemember, sidecarMemory } from '../memory/settings.ts';
 import { desiredState } from '../pipeline/desired-state.ts';
+import { askCluster, type ClusterFacts } from './cluster.ts';
 import { readRequest } from './environment.ts';
 
-/** Answers Argo CD's request, which is a working directory and an environment. */
-export async function generate(directory: string, env: NodeJS.ProcessEnv): Promise<string | Buffer> {
-  const { source, config } = await readRequest(directory, env);
+/** Answers Argo CD's request, which is a working directory and an environment. Give `facts` if you already asked. */
+export async function generate(
+  directory: string,
+  env: NodeJS.ProcessEnv,
+  facts?: ClusterFacts,
+): Promise<string | Buffer> {
+  const cluster = facts ?? (await askCluster(env));
+  const { source, config } = await readRequest(directory, env, cluster?.project);
   const memory = mayRemember(source.app, env) ? sidecarMemory(env) : undefined;
-  return desiredState(source, config, { kubeVersion: source.kubeVersion, memory });
+  return desiredState(source, config, {
+    kubeVersion: source.kubeVersion,
+    memory,
+    match: cluster?.match,
+    destinationCrds: cluster && listedCrds(inClusterClient(env), cluster.crds),
+  });
 }

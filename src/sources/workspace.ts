@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { ioError, UnflapError } from '../support/errors.ts';
 import { realPath } from '../support/paths.ts';
+import { timeoutSeconds } from '../support/timeout.ts';
 import { findProgram, searchPath } from './program.ts';
 
 export interface RunOptions {
@@ -11,8 +12,6 @@ export interface RunOptions {
   readonly input?: string;
 }
 
-/** What Argo CD gives a native renderer. */
-const DEFAULT_TIMEOUT_SECONDS = 90;
 const PREFIX = 'unflap-render-';
 const ABANDONED_AFTER_MS = 3_600_000;
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
@@ -98,12 +97,6 @@ export async function withWorkspace<T>(use: (workspace: Workspace) => Promise<T>
   } finally {
     workspace.close();
   }
-}
-
-function timeoutSeconds(): number {
-  const seconds = Number(process.env.UNFLAP_TIMEOUT || DEFAULT_TIMEOUT_SECONDS);
-  if (seconds > 0 && seconds * 1000 < ABANDONED_AFTER_MS) return seconds;
-  throw new UnflapError('config', 'UNFLAP_TIMEOUT must be a number of seconds, below an hour');
 }
 
 function makeFolder(): string {

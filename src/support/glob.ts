@@ -3,6 +3,9 @@ import { UnflapError } from './errors.ts';
 /** The Go library whose reading of a pattern counts. Argo CD matches `include` and `exclude` with gobwas/glob. */
 type Dialect = keyof typeof DIALECTS;
 
+const GOBWAS_TOKEN =
+  /\\(?<escaped>.)|\[(?:(?<not>!)|(?!!))(?:(?<low>.)-(?<high>.)|(?!.-)(?<members>(?:\\.|[^\]\\])+))\]|./gsu;
+
 /** A token is an escaped character; a class, with its negation and then one range or its members; or one character. */
 const DIALECTS = {
   doublestar: {
@@ -12,8 +15,14 @@ const DIALECTS = {
   },
   // "^" is a character, and so is "-" unless the whole class is one range. A wildcard matches "/".
   gobwas: {
-    token: /\\(?<escaped>.)|\[(?:(?<not>!)|(?!!))(?:(?<low>.)-(?<high>.)|(?!.-)(?<members>(?:\\.|[^\]\\])+))\]|./gsu,
+    token: GOBWAS_TOKEN,
     any: /./su,
+    special: /\\?(.)/gsu,
+  },
+  // With "/" as its separator, as for a project's sourceRepos. Only "**" matches one.
+  gobwasPaths: {
+    token: new RegExp(`\\*\\*|${GOBWAS_TOKEN.source}`, 'gsu'),
+    any: /[^/]/u,
     special: /\\?(.)/gsu,
   },
 } as const;
@@ -41,6 +50,7 @@ function stepsOf(pattern: string, dialect: Dialect): Step[] {
   let depth = 0;
   const steps = [...pattern.matchAll(tokens)].map(({ 0: token, groups }): Step => {
     const { escaped, not, low, high = '', members } = groups ?? {};
+    if (token === '**') return { character: /./su, repeats: true };
     if (token === '*' || token === '?') return { character: any, repeats: token === '*' };
     if (token === '[' || token === '\\') throw new SyntaxError('a malformed class or escape');
     if (token === '{' || (depth > 0 && ',}'.includes(token))) {

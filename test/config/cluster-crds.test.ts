@@ -21,7 +21,7 @@ describeWith(clusterTools('1.34'), 'the cluster’s CRDs', () => {
     });
   const mode = async (env?: object, args?: string[]) =>
     jsonLines(await outputOf(render(env, args)))[0].spec.ports[0].mode;
-  const letAMinutePass = () => utimesSync(join(cache, 'crds/list'), new Date(0), new Date(0));
+  const letAMinutePass = () => utimesSync(join(cache, 'cluster/crds.json'), new Date(0), new Date(0));
 
   beforeAll(async () => {
     cluster = await startCluster('1.34');
@@ -58,10 +58,10 @@ describeWith(clusterTools('1.34'), 'the cluster’s CRDs', () => {
   it('fail the render when the cluster refuses or is away, and never give other bytes', async () => {
     const failure = (cause: RegExp) => ({ status: 2, stdout: '', stderr: expect.stringMatching(cause) });
     const stranger = { ...(await serviceAccountEnv(cluster, 'argocd', 'stranger')), UNFLAP_CACHE_DIR: folderWith() };
-    expect(await render(stranger)).toMatchObject(failure(/UNFLAP_CLUSTER_CRDS.* 403/));
+    expect(await render(stranger)).toMatchObject(failure(/permission to get and list customresourcedefinitions/));
     await cluster.stopApiServer();
     expect(await mode()).toBe('second');
     letAMinutePass();
-    expect(await render()).toMatchObject(failure(/UNFLAP_CLUSTER_CRDS.*cannot reach/));
+    expect(await render({ UNFLAP_TIMEOUT: '1' })).toMatchObject(failure(/cannot reach/));
   });
 });

@@ -14,11 +14,11 @@ const objectsIn = (text: string) => parseAllDocuments(text).map((document) => do
 const read = (name: string) => readFileSync(join(deploy, name), 'utf8');
 
 /** Builds deploy/ with a local file in place of the install manifests that it would download. */
-async function build(edit = (kustomization: string) => kustomization) {
+async function build() {
   const copy = folderWith();
   cpSync(deploy, copy, { recursive: true });
   cpSync(join(import.meta.dirname, 'fixtures/install.yaml'), join(copy, 'argo-cd/install.yaml'));
-  const kustomization = edit(read('argo-cd/kustomization.yaml').replace(/https:.*/, 'install.yaml'));
+  const kustomization = read('argo-cd/kustomization.yaml').replace(/https:.*/, 'install.yaml');
   writeFileSync(join(copy, 'argo-cd/kustomization.yaml'), kustomization);
   return outputOf(run(toolPath('kustomize'), ['build', copy]));
 }
@@ -38,11 +38,12 @@ describeWith(['kustomize', ...clusterTools('1.34')], 'the Kustomize install', ()
     (await cluster.kubectl(['auth', 'can-i', ...action, '--as=system:serviceaccount:argocd:argocd-repo-server']))
       .status === 0;
 
-  test('is accepted, and opens only the store to the sidecar', async () => {
+  test('is accepted, and opens no Secret outside the store to the sidecar', async () => {
     await apply(await build());
     expect(await can('create', 'secrets', '-n', 'unflap-state')).toBe(true);
     expect(await can('get', 'secrets', '-n', 'argocd')).toBe(false);
-    expect(await can('list', 'customresourcedefinitions')).toBe(false);
+    expect(await can('list', 'customresourcedefinitions')).toBe(true);
+    expect(await can('get', 'configmaps/argocd-rbac-cm', '-n', 'argocd')).toBe(false);
   });
 
   test('gives the token to the sidecar alone, and leaves the repo server first', async () => {
@@ -50,13 +51,6 @@ describeWith(['kustomize', ...clusterTools('1.34')], 'the Kustomize install', ()
     expect(automountServiceAccountToken).toBe(false);
     expect(containers[0]).toEqual({ name: 'argocd-repo-server', image: 'argocd' });
     expect(containers[1].volumeMounts).toContainEqual(expect.objectContaining({ name: 'unflap-token' }));
-  });
-
-  test('reads CRDs once that is turned on', async () => {
-    const text = await build((kustomization) => kustomization.replace('# - ../cluster-crds', '- ../cluster-crds'));
-    await apply(text);
-    expect(await can('list', 'customresourcedefinitions')).toBe(true);
-    expect(podOf(text).containers[1].env).toContainEqual({ name: 'UNFLAP_CLUSTER_CRDS', value: 'true' });
   });
 
   test('leaves the user to the image and to OpenShift', async () => {
@@ -132,12 +126,10 @@ describeWith(['argocd-2.12', 'argocd-3.4'], 'the Dockerfile', () => {
 
 test('the Helm values grant what the manifests do', () => {
   const values = read('helm/values.yaml')
-    .replace(/'\{\{.*serviceAccountName.*/, 'argocd-repo-server')
-    .replace(/'\{\{.*namespace.*/, 'argocd')
+    .replace(/'\{\{.*serviceAccountName.*/g, 'argocd-repo-server')
+    .replace(/'\{\{.*namespace.*/g, 'argocd')
     .replace(/ *helm\.sh\/resource-policy.*/, '');
   expect(parse(values).extraObjects).toEqual(objectsIn(read('state/rbac.yaml')));
-  const [role] = objectsIn(read('cluster-crds/rbac.yaml'));
-  expect(parse(read('helm/cluster-crds.yaml')).repoServer.clusterRoleRules.rules).toEqual(role.rules);
 });
 
 test('the example Application is one that the plugin takes', () => {

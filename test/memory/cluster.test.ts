@@ -118,7 +118,7 @@ describeWith(['helm3', ...clusterTools('1.34')], 'state in Secrets, with only th
   test('without permission the render fails, and says what was refused', async () => {
     const { status, stderr } = await replica('denied').attempt({ env: { UNFLAP_STATE_NAMESPACE: 'default' } });
     expect(status).toBe(2);
-    expect(stderr).toContain('cannot get resource "secrets"');
+    expect(stderr).toMatch(/cannot \w+ resource "\w+" in API group "" in the namespace "default"/);
   });
 
   test('while the API server is away renders fail, and afterwards nothing has changed', async () => {
@@ -126,7 +126,7 @@ describeWith(['helm3', ...clusterTools('1.34')], 'state in Secrets, with only th
     const first = await app.generate();
     await cluster.stopApiServer();
     for (const change of [{}, { set: { replicas: '2' } }]) {
-      const { status, stdout, stderr } = await app.attempt(change);
+      const { status, stdout, stderr } = await app.attempt({ ...change, env: { UNFLAP_TIMEOUT: '3' } });
       expect([status, stdout]).toEqual([2, '']);
       expect(stderr).toContain('cannot reach the API server');
     }

@@ -109,7 +109,7 @@ describe('a renderer', () => {
   });
 
   test("has a home of its own and none of the sidecar's environment", async () => {
-    const env = { HELM_PLUGINS: 'hush', KUBERNETES_SERVICE_HOST: 'hush', GIT_ASKPASS: 'hush', TOKEN: 'hush' };
+    const env = { HELM_PLUGINS: 'hush', KUBERNETES_SERVICE_PORT: 'hush', GIT_ASKPASS: 'hush', TOKEN: 'hush' };
     const plugin = sidecar({ ...chart, env }, 'env >&2; exit 1');
     const { stderr } = await run(program, args, plugin);
     expect(stderr).toContain(`HOME=${plugin.scratch}/unflap-render-`);

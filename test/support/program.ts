@@ -16,7 +16,10 @@ export interface RunResult {
 /** Asynchronous, so that servers in the test's own process keep answering. */
 export function runProgram(program: string, args: string[], { input, cwd, env }: RunOptions = {}) {
   return new Promise<RunResult>((resolve, reject) => {
-    const child = spawn(program, args, { cwd, env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env } });
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, KUBERNETES_SERVICE_HOST: undefined, ...env },
+    });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text) => {

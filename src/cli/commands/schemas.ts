@@ -1,22 +1,27 @@
 import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
-import { readOperand, STANDARD_INPUT } from '../../support/files.ts';
 import { action } from '../output.ts';
 
+const collect = (value: string, values: string[] = []): string[] => [...values, value];
+
 export const schemasCommand: CommandUnknownOpts = new Command('schemas')
-  .summary('Turn CRDs into a compact schema file')
-  .description(`Turn CRDs into a compact schema file:
+  .summary('Turn CRDs into a compact schema file, or publish them to the sidecar')
+  .description(`Turn CRDs into a compact schema file, to name under "crds" in .unflap.yaml:
 
   kubectl get crd -o json | unflap schemas > crds.json
 
-Name the file under "crds" in .unflap.yaml, or put it in the sidecar's UNFLAP_CRD_DIR.`)
+Or store a cluster's CRDs in Argo CD's cluster, for all Applications that deploy to it:
+
+  unflap schemas --publish --from production --context argocd`)
   .argument('[path...]', 'A file or a folder of CRDs, or - for standard input (default: -)')
-  .action(
-    action(async (paths) => {
-      const { requireCrds, writeCrds } = await import('../../config/compact.ts');
-      const { crdsAt } = await import('../../config/crd-files.ts');
-      const crds = (paths.length > 0 ? paths : ['-']).map((path) =>
-        path === '-' ? requireCrds([readOperand(path)], STANDARD_INPUT) : crdsAt({ path, name: path }).load([]),
-      );
-      return { output: writeCrds((await Promise.all(crds)).flat()) };
-    }),
-  );
+  .option('--from <context>', 'Read the CRDs from the cluster of this kubeconfig context')
+  .option('--publish', "Store the schemas in Argo CD's cluster instead of printing them")
+  .option('--from-all', 'With --publish: publish the cluster of each context in the kubeconfig')
+  .option(
+    '--destination <cluster>',
+    "With --publish: the cluster's URL or name in Applications; repeatable (default: the URL and name of the context)",
+    collect,
+  )
+  .option('--context <name>', "With --publish: the context of Argo CD's cluster (default: the current one)")
+  .option('--in-cluster', "With --publish: Argo CD's cluster is the one that this pod runs in")
+  .option('--state-namespace <name>', "With --publish: the sidecar's UNFLAP_STATE_NAMESPACE (default: unflap-state)")
+  .action(action(async (paths, flags) => ({ output: await (await import('../schemas.ts')).schemas(paths, flags) })));

@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from 'node:util';
+import { listAt, stringAt, valueAt } from '../manifest/path.ts';
+import type { Fields, Value } from '../manifest/value.ts';
+import { clusterKey, clusterOf, isRendered, OWN_CLUSTER, sourcesOf, textOf } from './application.ts';
+import { normalizeRepoUrl } from './repo-url.ts';
+import type { AppContext } from './variables.ts';
+
+/** An Application as the cluster holds it. */
+export interface LiveApplication {
+  readonly uid: string;
+  readonly name: string;
+  /** Its own, not the destination's. */
+  readonly namespace: string;
+  readonly project: string;
+  readonly spec: Fields;
+  /** The destination's URL or name. The sidecar's own cluster is always `OWN_CLUSTER`. */
+  readonly cluster: string;
+  readonly isOwnCluster: boolean;
+  readonly deployed: readonly DeployedResource[];
+}
+
+export interface DeployedResource {
+  readonly group: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** False where the status says only OutOfSync, which from Argo CD 3.0 on can also mean "not created yet". */
+  readonly isCertain: boolean;
+}
+
+/**
+ * Whose request this is. Argo CD validates a new or edited Application by rendering it before it is saved, under its
+ * bare name whatever its namespace. It caches that output under the name, so the Application of that name in Argo
+ * CD's own namespace may be synced with it. Whoever asked sees only the errors.
+ */
+export type ApplicationMatch =
+  /** No Application has the name: a new one is being validated, or one in another namespace. */
+  | { readonly kind: 'absent' }
+  /** One has the name but not this source, project or destination namespace: an edit of it, or someone else's. */
+  | { readonly kind: 'namesake'; readonly application: LiveApplication }
+  | ({ readonly kind: 'matched'; readonly application: LiveApplication } & RenderedSource);
+
+interface RenderedSource {
+  /** From the spec, or from a rollback that is under way. */
+  readonly source: Fields;
+  /** Its place in that list of sources. */
+  readonly sourceIndex: number;
+  /** A revision that the Application neither tracks nor is being synced to. */
+  readonly isPreview: boolean;
+}
+
+/** Where the Application of an `ARGOCD_APP_NAME` is. No name in Kubernetes holds an underscore. */
+export function placeOf(instanceName: string, argoCdNamespace: string): { namespace: string; name: string } {
+  const at = instanceName.indexOf('_');
+  return { namespace: at < 0 ? argoCdNamespace : instanceName.slice(0, at), name: instanceName.slice(at + 1) };
+}
+
+/** Holds a request against the Application of its name. `ownNames` are more names and URLs of the sidecar's cluster. */
+export function matchApplication(
+  object: Value | undefined,
+  request: AppContext,
+  parameters: readonly Value[],
+  ownNames: readonly string[],
+): ApplicationMatch {
+  if (object === undefined) return { kind: 'absent' };
+  const application = describe(object, ownNames);
+  // Uploaded files come under the bare name too, and their sender sees the output. Only a project vouches for them.
+  const isInProject = request.project ? request.project === application.project : request.revision !== 'streamed';
+  const hasNamespace = request.namespace === (stringAt(application.spec, ['destination', 'namespace']) ?? '');
+  const rendered = isInProject && hasNamespace ? findSource(object, request, parameters) : undefined;
+  return rendered ? { kind: 'matched', application, ...rendered } : { kind: 'namesake', application };
+}
+
+function describe(object: Value, ownNames: readonly string[]): LiveApplication {
+  const text = (...path: string[]): string => stringAt(object, path) ?? '';
+  const spec = (valueAt(object, ['spec']) ?? {}) as Fields;
+  const destination = clusterOf(spec) ?? '';
+  const cluster = ownNames.map(clusterKey).includes(destination) ? OWN_CLUSTER : destination;
+  return {
+    uid: text('metadata', 'uid'),
+    name: text('metadata', 'name'),
+    namespace: text('metadata', 'namespace'),
+    project: text('spec', 'project') || 'default',
+    spec,
+    cluster,
+    isOwnCluster: cluster === OWN_CLUSTER,
+    deployed: deployedBy(valueAt(object, ['status'])),
+  };
+}
+
+function findSource(object: Value, request: AppContext, parameters: readonly Value[]): RenderedSource | undefined {
+  const sync = valueAt(object, ['operation', 'sync']);
+  const isDryRun = valueAt(sync, ['dryRun']) === true;
+  const candidates = [valueAt(object, ['spec']), sync].flatMap((holder) =>
+    sourcesOf(holder).flatMap((source, sourceIndex) => {
+      const own = listAt(source, ['plugin', 'parameters']);
+      const isSame =
+        isRendered(source, holder) &&
+        normalizeRepoUrl(textOf(source, 'repoURL')) === normalizeRepoUrl(request.repoURL) &&
+        textOf(source, 'path') === request.path &&
+        isDeepStrictEqual(pulledChart(own), pulledChart(parameters));
+      // A preview replaces the target revision. A sync to a given revision leaves it as it is.
+      const isTracked = textOf(source, 'targetRevision') === request.targetRevision && !(isDryRun && holder === sync);
+      // The other parameters only choose among sources, since .argocd-source.yaml can replace them.
+      const likeness = (isDeepStrictEqual(valuesOf(own), valuesOf(parameters)) ? 2 : 0) + (isTracked ? 1 : 0);
+      return isSame ? [{ source, sourceIndex, isTracked, likeness }] : [];
+    }),
+  );
+  const [best] = candidates.sort((left, right) => right.likeness - left.likeness);
+  if (!best) return undefined;
+  const compared = valueAt(object, ['status', 'sync']);
+  const current = [stringAt(compared, ['revision']), ...listAt(compared, ['revisions'])];
+  const isTrial = request.revision === 'streamed' || (isDryRun && !current.includes(request.revision));
+  return { source: best.source, sourceIndex: best.sourceIndex, isPreview: isTrial || !best.isTracked };
+}
+
+/** The repository and the name in the `chart` parameter. */
+export function pulledChart(parameters: readonly Value[]): { repoURL: string; name: string } | undefined {
+  const chart = parameters.find((parameter) => stringAt(parameter, ['name']) === 'chart');
+  const repoURL = stringAt(chart, ['map', 'repoURL']);
+  return repoURL ? { repoURL, name: stringAt(chart, ['map', 'name']) ?? '' } : undefined;
+}
+
+/** Argo CD spells an empty value in several ways. */
+function valuesOf(parameters: readonly Value[]): Value[] {
+  return parameters.map((parameter) => [
+    stringAt(parameter, ['name']) ?? '',
+    stringAt(parameter, ['string']) ?? '',
+    [...listAt(parameter, ['array'])],
+    valueAt(parameter, ['map']) ?? {},
+  ]);
+}
+
+/** `status.resources` lists what is desired beside what is live. The last sync's result adds the hooks. */
+function deployedBy(status: Value | undefined): DeployedResource[] {
+  const found = new Map<string, DeployedResource>();
+  const add = (resource: Value, isCertain: boolean): void => {
+    const text = (field: string): string => stringAt(resource, [field]) ?? '';
+    const id = { group: text('group'), kind: text('kind'), namespace: text('namespace'), name: text('name') };
+    found.set(JSON.stringify(id), { ...id, isCertain });
+  };
+  const isSynced = (resource: Value): boolean => stringAt(resource, ['status']) === 'Synced';
+  const marksMissing = stringAt(status, ['resourceHealthSource']) !== 'appTree';
+  const operation = valueAt(status, ['operationState']);
+  const wasDryRun = valueAt(operation, ['operation', 'sync', 'dryRun']) === true;
+  const applied = wasDryRun ? [] : listAt(operation, ['syncResult', 'resources']).filter(isSynced);
+  const hasSynced = applied.length > 0 || listAt(status, ['history']).length > 0;
+
+  for (const resource of listAt(status, ['resources'])) {
+    if (stringAt(resource, ['health', 'status']) === 'Missing') continue;
+    const isCertain = marksMissing || isSynced(resource) || valueAt(resource, ['requiresPruning']) === true;
+    if (isCertain || hasSynced) add(resource, isCertain);
+  }
+  for (const resource of applied) add(resource, true);
+  return [...found.values()];
+}

@@ -1,0 +1,30 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeAtomically } from '../support/atomic-write.ts';
+import { attempt } from '../support/attempt.ts';
+import { cacheFolder } from '../support/disk-cache.ts';
+import { readText } from '../support/files.ts';
+
+const A_MINUTE_MS = 60_000;
+
+interface Freshness<T> {
+  readonly lifetimeMs?: number;
+  /** Turns down a kept answer before its time. */
+  readonly holds?: (kept: T) => boolean;
+}
+
+/** What the cluster said a moment ago, shared by the sidecar's processes. A cache that cannot be used only costs time. */
+export async function recent<T>(
+  name: string,
+  fetch: () => Promise<T>,
+  { lifetimeMs = A_MINUTE_MS, holds = (): boolean => true }: Freshness<T> = {},
+): Promise<T> {
+  const file = join(cacheFolder(), 'cluster', `${name}.json`);
+  const kept = attempt(() =>
+    Date.now() - statSync(file).mtimeMs < lifetimeMs ? (JSON.parse(readText(file)) as T) : undefined,
+  );
+  if (kept !== undefined && holds(kept)) return kept;
+  const answer = await fetch();
+  attempt(() => writeAtomically(file, JSON.stringify(answer)));
+  return answer;
+}

@@ -1,0 +1,41 @@
+import { type ApplicationMatch, pulledChart } from '../argocd/live-application.ts';
+import type { CrdEntry } from '../config/cluster-crds.ts';
+import { inClusterClient, ownAccount } from '../kubernetes/in-cluster.ts';
+import { listAt } from '../manifest/path.ts';
+import { digest } from '../support/digest.ts';
+import { findApplication } from './application.ts';
+import { destinationCrds } from './destination-crds.ts';
+import { apiVersionsIn, appIn, parametersIn } from './environment.ts';
+
+/** What the cluster says about one request. It is plain data, so it can be sent to another process. */
+export interface ClusterFacts {
+  readonly match: ApplicationMatch;
+  /** From the request or, on Argo CD 2.x, from the matched Application. Empty when neither tells. */
+  readonly project: string;
+  readonly crds: readonly CrdEntry[];
+  /** Stands for all here that can change a successful output. A sync or a refresh leaves it as it is. */
+  readonly fingerprint: string;
+}
+
+/** Needs only the environment. Throws if the project forbids the request. Gives nothing outside a cluster. */
+export async function askCluster(env: NodeJS.ProcessEnv): Promise<ClusterFacts | undefined> {
+  if (!env.KUBERNETES_SERVICE_HOST || !env.ARGOCD_APP_NAME) return undefined;
+  const client = inClusterClient(env);
+  const argoCdNamespace = env.UNFLAP_ARGOCD_NAMESPACE || ownAccount(env).namespace;
+  const request = appIn(env);
+  const parameters = listAt(parametersIn(env), []);
+  const ownNames = env.UNFLAP_OWN_CLUSTER?.match(/[^\s,]+/g) ?? [];
+
+  const match = await findApplication(client, argoCdNamespace, request, parameters, ownNames);
+  const application = match.kind === 'absent' ? undefined : match.application;
+  // A namesake lends no project, or anyone could get its credentials by asking to create an Application of its name.
+  const project = request.project || (match.kind === 'matched' ? match.application.project : '');
+  const chart = pulledChart(parameters);
+  if (chart) await (await import('./project.ts')).checkChartIsPermitted(client, argoCdNamespace, project, chart);
+  const crds = await destinationCrds(client, application, apiVersionsIn(env), env);
+
+  const rendered = match.kind === 'matched' && [match.sourceIndex, match.isPreview];
+  const identity = [match.kind, rendered, project, application?.uid, application?.project, application?.cluster];
+  const fingerprint = digest([JSON.stringify(identity), ...crds.map(({ revision }) => revision)]);
+  return { match, project, crds, fingerprint };
+}
