@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import type { Fields, Value } from '../manifest/value.ts';
 import { clusterKey, clusterOf, isRendered, OWN_CLUSTER, sourcesOf, textOf } from './application.ts';
+import { GENERATE_PATHS } from './generate-paths.ts';
 import { normalizeRepoUrl } from './repo-url.ts';
 import type { AppContext } from './variables.ts';
 
@@ -17,6 +18,8 @@ export interface LiveApplication {
   readonly cluster: string;
   readonly isOwnCluster: boolean;
   readonly deployed: readonly DeployedResource[];
+  /** Its manifest-generate-paths annotation, or empty. */
+  readonly generatePaths: string;
 }
 
 export interface DeployedResource {
@@ -84,6 +87,7 @@ function describe(object: Value, ownNames: readonly string[]): LiveApplication {
     spec,
     cluster,
     isOwnCluster: cluster === OWN_CLUSTER,
+    generatePaths: text('metadata', 'annotations', GENERATE_PATHS),
     deployed: deployedBy(valueAt(object, ['status'])),
   };
 }

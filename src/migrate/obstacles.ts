@@ -142,7 +142,7 @@ function linkedFolder({ native, migrated, isRevert }: Move, { root }: Surroundin
 }
 
 /** Patterns for the folders that a source's path can stand for. Only the first placeholder is narrowed down. */
-function folderGlobs(object: KubeObject, source: Fields): string[] {
+export function folderGlobs(object: KubeObject, source: Fields): string[] {
   const path = textOf(source, 'path');
   const [placeholder] = path.match(PLACEHOLDER) ?? [];
   if (!placeholder) return [path.replace(/[*?[\]{}\\]/g, '\\$&')];

@@ -4,26 +4,20 @@ import { type Found, findObjects, isApplicationOrSet } from '../argocd/applicati
 import { isEqual, type KubeObject } from '../manifest/value.ts';
 import { blame } from '../sources/application.ts';
 import { UnflapError } from '../support/errors.ts';
-import { layoutOf } from './entry.ts';
+import { applyEdits, type Edit, editField } from './field-edit.ts';
 import { meaningOf } from './meaning.ts';
 import { checkObstacles, type Move, type Surroundings } from './obstacles.ts';
 import { type Site, sitesOf } from './site.ts';
-import { parseOptions, spanAt } from './span.ts';
+import { parseOptions } from './span.ts';
 import { toNative } from './to-native.ts';
 import { toPlugin } from './to-plugin.ts';
-import { cannotMove, YamlText } from './yaml-text.ts';
+import { cannotMove } from './yaml-text.ts';
 
 export interface Rewritten {
   readonly text: string;
   readonly moves: Move[];
   /** With any of these, the text is of no use. */
   readonly refusals: UnflapError[];
-}
-
-interface Edit {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
 }
 
 /** Moves the Applications and ApplicationSets in a file to the plugin, or back. */
@@ -60,7 +54,7 @@ export function rewriteFile(text: string, file: string, isRevert: boolean, surro
     }
     return own.flat();
   });
-  return { text: applyEdits(text, edits, 0, text.length), moves, refusals };
+  return { text: applyEdits(text, edits), moves, refusals };
 }
 
 function checkedMove(
@@ -100,20 +94,7 @@ function editOf(text: string, root: unknown, { object, path }: Found, site: Site
       'only some versions of the source hydrator take a plugin; edit drySource by hand',
     );
   }
-  const span = spanAt(text, root, [...path, ...site.path, ...sourcesPath(site.spec)]);
-  if (!span) throw cannotMove();
-  const { start, end, column } = span;
-  const written = ' '.repeat(column) + text.slice(start, end);
-  const yaml = new YamlText(written, text[text.indexOf('\n', start) - 1] === '\r' ? '\r\n' : '\n');
-  (isRevert ? toNative : toPlugin)({ object, site, sources: sourcesOf(site.spec), yaml, layout: layoutOf(written) });
-  return { start, end, text: yaml.text.slice(column) };
-}
-
-function applyEdits(text: string, edits: readonly Edit[], start: number, end: number): string {
-  let [result, offset] = ['', start];
-  for (const edit of edits.toSorted((left, right) => left.start - right.start)) {
-    result += text.slice(offset, edit.start) + edit.text;
-    offset = edit.end;
-  }
-  return result + text.slice(offset, end);
+  return editField(text, root, [...path, ...site.path, ...sourcesPath(site.spec)], (yaml, layout) =>
+    (isRevert ? toNative : toPlugin)({ object, site, sources: sourcesOf(site.spec), yaml, layout }),
+  );
 }

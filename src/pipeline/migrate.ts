@@ -3,8 +3,11 @@ import { applicationFilesAt, findObjects, isApplicationOrSet } from '../argocd/a
 import { formatId, identify } from '../manifest/identity.ts';
 import { type EditedFile, openFile } from '../migrate/files.ts';
 import { rewriteFile } from '../migrate/rewrite.ts';
+import { narrowFile, widenFile } from '../migrate/stream-less.ts';
+import { Trial } from '../migrate/trial.ts';
 import { UnflapError } from '../support/errors.ts';
 import { statOf } from '../support/files.ts';
+import { groupBy } from '../support/group-by.ts';
 import { findCheckout, realPath } from '../support/paths.ts';
 import { adviceOn } from './migration-advice.ts';
 
@@ -43,8 +46,9 @@ export async function migrate(
     const root = realPath(
       resolve(repo ?? findCheckout(resolve(dirname(edited.file))) ?? findCheckout(resolve()) ?? '.'),
     );
-    const rewritten = rewriteFile(edited.text, edited.file, revert, { root, objects });
-    return { ...edited, ...rewritten, root, isChanged: rewritten.moves.length > 0 };
+    const text = revert ? widenFile(edited.text, edited.file) : edited.text;
+    const rewritten = rewriteFile(text, edited.file, revert, { root, objects });
+    return { ...edited, ...rewritten, root };
   });
   const refusals = files.flatMap((each) => each.refusals);
   const advice: string[] = [];
@@ -54,5 +58,21 @@ export async function migrate(
       for (const text of await adviceOn(move, root, render)) advice.push(`${subject}: ${text}`);
     }
   }
-  return { files, refusals, advice };
+  if (!revert && refusals.length === 0) await narrow(files);
+  return {
+    files: files.map((each, index) => ({ ...each, isChanged: each.text !== opened[index]?.text })),
+    refusals,
+    advice,
+  };
+}
+
+async function narrow(files: readonly { text: string; file: string; root: string }[]): Promise<void> {
+  for (const [root, group] of groupBy(files, (each) => each.root)) {
+    const trial = new Trial(root);
+    try {
+      for (const each of group) each.text = await narrowFile(each.text, each.file, trial);
+    } finally {
+      trial.close();
+    }
+  }
 }

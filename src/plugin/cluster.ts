@@ -34,7 +34,7 @@ export async function askCluster(env: NodeJS.ProcessEnv): Promise<ClusterFacts |
   if (chart) await (await import('./project.ts')).checkChartIsPermitted(client, argoCdNamespace, project, chart);
   const crds = await destinationCrds(client, application, apiVersionsIn(env), env);
 
-  const rendered = match.kind === 'matched' && [match.sourceIndex, match.isPreview];
+  const rendered = match.kind === 'matched' && [match.sourceIndex, match.isPreview, match.application.generatePaths];
   const identity = [match.kind, rendered, project, application?.uid, application?.project, application?.cluster];
   const fingerprint = digest([JSON.stringify(identity), ...crds.map(({ revision }) => revision)]);
   return { match, project, crds, fingerprint };

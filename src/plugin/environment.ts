@@ -1,4 +1,5 @@
 import { basename, dirname, join, sep } from 'node:path';
+import { sentFolder } from '../argocd/generate-paths.ts';
 import type { PluginSettings } from '../argocd/parameters.ts';
 import type { AppContext } from '../argocd/variables.ts';
 import type { Value } from '../manifest/value.ts';
@@ -6,7 +7,13 @@ import type { Repository } from '../sources/repository.ts';
 import type { Source } from '../sources/source.ts';
 import { attempt } from '../support/attempt.ts';
 import { UnflapError } from '../support/errors.ts';
-import { realPath } from '../support/paths.ts';
+import { isInside, realPath } from '../support/paths.ts';
+
+/** What only the Application in the cluster tells. */
+interface FromApplication {
+  readonly project?: string;
+  readonly generatePaths?: string;
+}
 
 interface PluginRequest {
   readonly source: Source;
@@ -17,13 +24,14 @@ interface PluginRequest {
 export async function readRequest(
   workingDirectory: string,
   env: NodeJS.ProcessEnv,
-  project?: string,
+  { project, generatePaths = '' }: FromApplication = {},
 ): Promise<PluginRequest> {
   const directory = realPath(workingDirectory);
   const { options, config } = await settingsOf(parametersIn(env));
   const app = { ...appIn(env), ...(project && { project }) };
   // Only a chart from a Helm repository has a version as its revision. Argo CD ignores a path beside it.
-  const repository = repositoryOf(directory, /^v?\d+\.\d/.test(app.revision) ? '' : app.path);
+  const path = /^v?\d+\.\d/.test(app.revision) ? '' : app.path;
+  const repository = limited(repositoryOf(directory, path), sentFolder(generatePaths, path), directory);
   const apiVersions = apiVersionsIn(env);
   const kubeVersion = env.KUBE_VERSION || undefined;
   return { source: { directory, repository, options, app, kubeVersion, apiVersions }, config };
@@ -75,4 +83,13 @@ function repositoryOf(directory: string, appPath: string): Repository {
   let root = directory;
   for (; basename(root) === steps.at(-1); root = dirname(root)) steps.pop();
   return { root, part: steps.join('/') };
+}
+
+/**
+ * Argo CD before 2.14, or without its setting, sends the whole repository. It still passes over the commits outside
+ * manifest-generate-paths, so a file that is read from there would go stale unnoticed.
+ */
+function limited(repository: Repository, folder: string, directory: string): Repository {
+  const root = join(repository.root, folder);
+  return !repository.part && isInside(root, directory) ? { root, part: folder } : repository;
 }

@@ -12,7 +12,10 @@ export async function generate(
   facts?: ClusterFacts,
 ): Promise<string | Buffer> {
   const cluster = facts ?? (await askCluster(env));
-  const { source, config } = await readRequest(directory, env, cluster?.project);
+  const { source, config } = await readRequest(directory, env, {
+    project: cluster?.project,
+    generatePaths: cluster?.match.kind === 'matched' ? cluster.match.application.generatePaths : undefined,
+  });
   const memory = mayRemember(source.app, env) ? sidecarMemory(env) : undefined;
   return desiredState(source, config, {
     kubeVersion: source.kubeVersion,

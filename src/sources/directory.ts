@@ -38,7 +38,7 @@ export function readDirectory(source: Source): Promise<Manifest[]> {
   });
 }
 
-function manifestFiles(source: Source): string[] {
+export function manifestFiles(source: Source): string[] {
   if (isLinked(source)) return [];
   const { repository, options } = source;
   const directory = namedDirectory(source);

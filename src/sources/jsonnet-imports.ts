@@ -22,6 +22,8 @@ export function checkImports(start: readonly Code[], repository: Repository, lib
         .flatMap((base) => placesOf(path, base))
         .filter((place) => statOf(place));
       if (candidates.length === 0) confine(repository, resolve(folder, path), what);
+      // A file that was not sent could be the one that comes first.
+      for (const base of repository.part ? [folder, ...libraries] : []) confine(repository, resolve(base, path), what);
       for (const candidate of candidates) {
         const real = confine(repository, candidate, what);
         if (!isCode || seen.has(candidate) || !statOf(real)?.isFile()) continue;

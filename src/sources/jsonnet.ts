@@ -14,15 +14,27 @@ import type { Workspace } from './workspace.ts';
 
 /** The object, or the list of objects, that one Jsonnet file yields. */
 export async function evaluateJsonnet(path: string, source: Source, workspace: Workspace): Promise<Manifest[]> {
+  const origin = { file: shownPath(path) };
+  const { args, allCode } = prepareJsonnet(path, source);
+  if (!source.options.commandLine) await checkImplementation(allCode, workspace);
+  const output = await workspace.run('jsonnet', [...args, path], { cwd: source.directory });
+
+  // The reader takes only an object as JSON.
+  const result = valueAt(readDocuments(`{"result":${output}}`, origin.file)[0]?.value, ['result']) ?? [];
+  return toManifests([result].flat().flatMap((value) => (value === null ? [] : [{ value, origin }])));
+}
+
+/** Jsonnet's flags, and all the code that it can evaluate. Refuses an import that leaves the repository. */
+export function prepareJsonnet(path: string, source: Source): { args: string[]; allCode: Code[] } {
   const { extVars = [], tlas = [], libs = [] } = source.options.directory?.jsonnet ?? {};
   const libraries = [
     namedDirectory(source),
     ...libs.map((lib) => resolveInRepository(source, lib.replace(/^\/?/, '/'), 'Jsonnet library')),
   ];
-  const origin = { file: shownPath(path) };
+  const file = shownPath(path);
 
   const args = libraries.flatMap((library) => ['--jpath', library]);
-  const codes: Code[] = [{ text: readText(path, origin.file), folder: dirname(path), name: origin.file }];
+  const codes: Code[] = [{ text: readText(path, file), folder: dirname(path), name: file }];
   for (const [kind, variables] of Object.entries({ ext: extVars, tla: tlas })) {
     for (const { name, value, code } of variables) {
       const text = substitute(value, source.app);
@@ -30,13 +42,7 @@ export async function evaluateJsonnet(path: string, source: Source, workspace: W
       args.push(`--${kind}-${code ? 'code' : 'str'}`, `${name}=${text}`);
     }
   }
-  const allCode = checkImports(codes, source.repository, libraries);
-  if (!source.options.commandLine) await checkImplementation(allCode, workspace);
-  const output = await workspace.run('jsonnet', [...args, path], { cwd: source.directory });
-
-  // The reader takes only an object as JSON.
-  const result = valueAt(readDocuments(`{"result":${output}}`, origin.file)[0]?.value, ['result']) ?? [];
-  return toManifests([result].flat().flatMap((value) => (value === null ? [] : [{ value, origin }])));
+  return { args, allCode: checkImports(codes, source.repository, libraries) };
 }
 
 /** Argo CD links go-jsonnet. The C++ Jsonnet reads and writes YAML differently, which must not reach a cluster. */

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { GENERATE_PATHS } from '../argocd/generate-paths.ts';
 import { attempt } from '../support/attempt.ts';
 import { UnflapError } from '../support/errors.ts';
 import { isInside, realPath } from '../support/paths.ts';
@@ -24,10 +25,12 @@ export function confine(repository: Repository, path: string, what: string): str
 }
 
 export function outside({ part }: Repository, what: string): UnflapError {
-  const boundary = part
-    ? `"${part}", the part of the repository that Argo CD sent (see manifest-generate-paths)`
-    : 'the repository';
-  return new UnflapError('confinement', `${what} is outside ${boundary}`);
+  if (!part) return new UnflapError('confinement', `${what} is outside the repository`);
+  return new UnflapError(
+    'confinement',
+    `${what} is outside "${part}", the folder that this Application is limited to; set its annotation ` +
+      `${GENERATE_PATHS} to a folder that holds both, or to "/", then hard refresh it`,
+  );
 }
 
 type Place = Pick<Source, 'directory' | 'repository'> & Partial<Pick<Source, 'app'>>;

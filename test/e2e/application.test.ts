@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
+import { GENERATE_PATHS } from '../../src/argocd/generate-paths.ts';
 import { widget, widgetCrd } from '../config/support.ts';
 import { serveCharts } from '../sources/chart-server.ts';
-import { application, givenApplication, type Json, manifestOf, onPlugin } from './fixture/application.ts';
+import { outputOf } from '../support/program.ts';
+import { application, givenApplication, type Json, kubectlApply, manifestOf, onPlugin } from './fixture/application.ts';
 import type { ArgoCd } from './fixture/argo-cd.ts';
 import { createProject } from './fixture/install.ts';
+import { asYaml } from './fixture/migration.ts';
 import { givenRepository } from './fixture/repository.ts';
 import { describeInArgoCd, describeInOwnArgoCd } from './fixture/suites.ts';
 import { configMap } from './sources.ts';
@@ -55,6 +58,35 @@ describeInArgoCd('a custom resource whose CRD belongs to another Application', (
     const statuses = await Promise.all([native, ...apps].map(async (app) => (await app.currentStatus()).sync.status));
     expect(statuses).toEqual(['OutOfSync', 'Synced', 'Synced', 'Synced']);
   });
+});
+
+async function expectLimitToItsFolder(argo: ArgoCd, name: string) {
+  const repository = await givenRepository(argo, {
+    'base/a.yaml': `---\n${configMap('{}')}`,
+    'base/kustomization.yaml': 'resources: [a.yaml]',
+    'apps/shop/kustomization.yaml': 'resources: [../common]',
+    'apps/common/kustomization.yaml': 'resources: [a.yaml]',
+    'apps/common/a.yaml': `---\n${configMap('{ mode: fast }')}`,
+  });
+  const migrate = ['migrate', '--repo', repository.folder, '-'];
+  await kubectlApply(
+    argo,
+    await outputOf(argo.unflap(migrate, asYaml([{ name, source: repository.source('apps/shop') }]))),
+  );
+  const app = application(argo, name);
+  expect((await app.get()).metadata.annotations[GENERATE_PATHS]).toBe('/apps');
+  expect(await app.manifests()).toMatchObject([{ data: { mode: 'fast' } }]);
+
+  await repository.commit({ 'apps/common/kustomization.yaml': 'resources: [../../base]' });
+  expect(errorOf(await app.refresh('hard'))).toMatch(/base.* is outside "apps".*manifest-generate-paths/);
+
+  await app.patch({ metadata: { annotations: { [GENERATE_PATHS]: '/' } } });
+  expect((await app.refresh('hard')).resources).toMatchObject([{ name: 'settings' }]);
+}
+
+describeInArgoCd('a migrated Application', (argo) => {
+  test('is limited to its folder, and a file outside it fails with the remedy', () =>
+    expectLimitToItsFolder(argo(), 'limited'));
 });
 
 async function givenProject(argo: ArgoCd, name: string, sourceRepos: string[], labels = {}) {
@@ -125,6 +157,9 @@ describeInOwnArgoCd('Argo CD 2.12, which names no project', settings, (argo) => 
     });
     expect(await Promise.all(verdicts)).toEqual(cases.map(([project, , permits]) => [project, permits, permits]));
   });
+
+  test('the limit to a folder holds though the whole repository is sent', () =>
+    expectLimitToItsFolder(argo(), 'limited'));
 
   test("with only the first release's permissions, a render fails and names the missing one", async () => {
     const repository = await givenRepository(argo(), { 'widget.yaml': `---\n${configMap('{}')}` });

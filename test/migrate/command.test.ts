@@ -8,7 +8,10 @@ import { describeWith, pathWith } from '../support/needs.ts';
 import { folderWith, jsonLines, outputOf, unflap } from '../support/run.ts';
 import { application, applicationSet, GIT, migrate, plugin } from './support.ts';
 
-const plain = application({ source: { repoURL: GIT, path: 'app', directory: { recurse: true } } });
+const plain = application(
+  { source: { repoURL: GIT, path: 'app', directory: { recurse: true } } },
+  { annotations: { 'argocd.argoproj.io/manifest-generate-paths': '/' } },
+);
 const app = { 'app/map.yaml': configMap('map') };
 
 test('prints several files as one stream, and changes none', async () => {
@@ -99,7 +102,9 @@ describeWith(['helm3'], 'with Helm', () => {
         ARGOCD_APP_SOURCE_PATH: source.path,
         ARGOCD_APP_PARAMETERS: JSON.stringify(source.plugin.parameters),
       };
-      const served = jsonLines(await outputOf(unflap(['generate'], { cwd, env: { ...env, ...request } })));
+      const served = jsonLines(
+        await outputOf(unflap(['generate'], { cwd: join(cwd, source.path), env: { ...env, ...request } })),
+      );
 
       expect([source.repoURL, others]).toEqual([GIT, []]);
       expect(served.map(({ data }) => JSON.parse(data.values))).toEqual([{ replicas: 3, size: 5 }]);

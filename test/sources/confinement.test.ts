@@ -197,7 +197,7 @@ const waysOut: Record<string, Way> = {
 
 describe.each([
   ['the whole repository', '', 'is outside the repository'],
-  ['a part of the repository', 'teams/a', 'is outside "teams/a", the part of the repository that Argo CD sent'],
+  ['a part of the repository', 'teams/a', 'is outside "teams/a", the folder that this Application is limited to'],
 ])('with %s', (_, part, outside) => {
   test.each(Object.entries(waysOut))('%s is refused', async (_, { buildOptions, message = outside, ...request }) => {
     // No renderer can start, so the refusal is ours.
@@ -219,7 +219,7 @@ describeWith(['helm3'], 'the edge of the repository', () => {
       part: 'teams/a',
     });
     expect(await valuesOf(from('/teams/a/app/own.yaml'))).toBe('{"a":1}');
-    await expect(valuesOf(from('/app/own.yaml'))).rejects.toThrow('the part of the repository that Argo CD sent');
+    await expect(valuesOf(from('/app/own.yaml'))).rejects.toThrow('the folder that this Application is limited to');
   });
 
   test("neither the app's path nor a folder named _cmp_server moves it", async () => {
