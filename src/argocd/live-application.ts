@@ -33,8 +33,8 @@ export interface DeployedResource {
 
 /**
  * Whose request this is. Argo CD validates a new or edited Application by rendering it before it is saved, under its
- * bare name whatever its namespace. It caches that output under the name, so the Application of that name in Argo
- * CD's own namespace may be synced with it. Whoever asked sees only the errors.
+ * bare name whatever its namespace. From 3.0 on, the Application of that name in Argo CD's own namespace is then
+ * synced with that cached output. Whoever asked sees only the errors.
  */
 export type ApplicationMatch =
   /** No Application has the name: a new one is being validated, or one in another namespace. */

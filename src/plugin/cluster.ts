@@ -1,7 +1,7 @@
 import { type ApplicationMatch, pulledChart } from '../argocd/live-application.ts';
 import type { CrdEntry } from '../config/cluster-crds.ts';
 import { inClusterClient, ownAccount } from '../kubernetes/in-cluster.ts';
-import { listAt } from '../manifest/path.ts';
+import { listAt, stringAt } from '../manifest/path.ts';
 import { digest } from '../support/digest.ts';
 import { findApplication } from './application.ts';
 import { destinationCrds } from './destination-crds.ts';
@@ -12,6 +12,8 @@ export interface ClusterFacts {
   readonly match: ApplicationMatch;
   /** From the request or, on Argo CD 2.x, from the matched Application. Empty when neither tells. */
   readonly project: string;
+  /** The same, or else that of a namesake that deploys to this namespace. Good for forbidding, never for granting. */
+  readonly likelyProject: string;
   readonly crds: readonly CrdEntry[];
   /** Stands for all here that can change a successful output. A sync or a refresh leaves it as it is. */
   readonly fingerprint: string;
@@ -30,12 +32,22 @@ export async function askCluster(env: NodeJS.ProcessEnv): Promise<ClusterFacts |
   const application = match.kind === 'absent' ? undefined : match.application;
   // A namesake lends no project, or anyone could get its credentials by asking to create an Application of its name.
   const project = request.project || (match.kind === 'matched' ? match.application.project : '');
+  const isLikely = stringAt(application?.spec, ['destination', 'namespace']) === request.namespace;
+  const likelyProject = project || (isLikely && application?.project) || '';
   const chart = pulledChart(parameters);
-  if (chart) await (await import('./project.ts')).checkChartIsPermitted(client, argoCdNamespace, project, chart);
+  if (chart) await (await import('./project.ts')).checkChartIsPermitted(client, argoCdNamespace, likelyProject, chart);
   const crds = await destinationCrds(client, application, apiVersionsIn(env), env);
 
   const rendered = match.kind === 'matched' && [match.sourceIndex, match.isPreview, match.application.generatePaths];
-  const identity = [match.kind, rendered, project, application?.uid, application?.project, application?.cluster];
+  const identity = [
+    match.kind,
+    rendered,
+    project,
+    likelyProject,
+    application?.uid,
+    application?.project,
+    application?.cluster,
+  ];
   const fingerprint = digest([JSON.stringify(identity), ...crds.map(({ revision }) => revision)]);
-  return { match, project, crds, fingerprint };
+  return { match, project, likelyProject, crds, fingerprint };
 }

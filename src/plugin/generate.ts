@@ -16,7 +16,9 @@ export async function generate(
     project: cluster?.project,
     generatePaths: cluster?.match.kind === 'matched' ? cluster.match.application.generatePaths : undefined,
   });
-  const memory = mayRemember(source.app, env) ? sidecarMemory(env) : undefined;
+  const memory = mayRemember({ ...source.app, project: cluster?.likelyProject ?? source.app.project }, env)
+    ? sidecarMemory(env)
+    : undefined;
   return desiredState(source, config, {
     kubeVersion: source.kubeVersion,
     memory,

@@ -12,7 +12,7 @@ type Projects = { name: string; sourceRepos: string[] }[];
 
 /**
  * Refuses a `chart` parameter that the project's `sourceRepos` would refuse as a source. Argo CD 2.x names no project
- * when it validates a new Application, and may sync what that render gave. So then every project must permit it.
+ * when it validates a new Application. It never syncs that render, so then any project may permit it.
  */
 export async function checkChartIsPermitted(
   client: KubernetesClient,
@@ -21,20 +21,13 @@ export async function checkChartIsPermitted(
   chart: { repoURL: string; name: string },
 ): Promise<void> {
   const url = nativeRepoUrl(chart);
-  const permits = (projects: Projects): boolean => {
-    const asked = projects.filter(({ name }) => !project || name === project);
-    return asked.length > 0 && asked.every(({ sourceRepos }) => isSourcePermitted(sourceRepos, url));
-  };
+  const permits = (projects: Projects): boolean =>
+    projects.some(({ name, sourceRepos }) => (!project || name === project) && isSourcePermitted(sourceRepos, url));
   // A refusal is never taken from the cache, so a corrected project holds at once.
   if (permits(await recent('projects', () => readProjects(client, argoCdNamespace), { holds: permits }))) return;
-  const what = `the chart repository ${shownUrl(url)}`;
-  throw new UnflapError(
-    'confinement',
-    project
-      ? `${what} is not permitted in project "${project}"; add it to the AppProject's sourceRepos`
-      : `${what} is not permitted in every project, and Argo CD 2.x does not say which one it is validating for; ` +
-          'save the Application with kubectl or with "argocd app ... --validate=false", and its own project decides',
-  );
+  const where = project ? `project "${project}"` : 'any project';
+  const reason = `the chart repository ${shownUrl(url)} is not permitted in ${where}`;
+  throw new UnflapError('confinement', `${reason}; add it to the AppProject's sourceRepos`);
 }
 
 async function readProjects(client: KubernetesClient, argoCdNamespace: string): Promise<Projects> {

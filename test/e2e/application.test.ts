@@ -158,6 +158,27 @@ describeInOwnArgoCd('Argo CD 2.12, which names no project', settings, (argo) => 
     expect(await Promise.all(verdicts)).toEqual(cases.map(([project, , permits]) => [project, permits, permits]));
   });
 
+  test("the chart parameter is held to the project when it is created by API, or set by the repository's override", async () => {
+    const { http } = await serveCharts([chart]);
+    const repository = await givenRepository(argo(), {
+      'own/x': '',
+      'override/.argocd-source.yaml': JSON.stringify(pulling(http)),
+    });
+    await givenProject(argo(), 'git-only', [repository.url]);
+    const spec = { project: 'git-only' };
+    const created = manifestOf({ name: 'by-api', source: repository.source('own', pulling(http)), spec });
+    expect((await argo().request('POST', '/applications', created)).status).toBe(200);
+    const overridden = await givenApplication(argo(), {
+      name: 'overridden',
+      source: repository.source('override', onPlugin),
+      spec,
+    });
+
+    for (const app of [application(argo(), 'by-api'), overridden]) {
+      expect(errorOf(await app.refresh())).toContain('is not permitted in project "git-only"');
+    }
+  });
+
   test('the limit to a folder holds though the whole repository is sent', () =>
     expectLimitToItsFolder(argo(), 'limited'));
 
