@@ -9,7 +9,7 @@ import { createProject } from './fixture/install.ts';
 import { asYaml } from './fixture/migration.ts';
 import { givenRepository } from './fixture/repository.ts';
 import { describeInArgoCd, describeInOwnArgoCd } from './fixture/suites.ts';
-import { configMap } from './sources.ts';
+import { chartWith, configMap } from './sources.ts';
 
 const PROJECTS = '/apis/argoproj.io/v1alpha1/namespaces/argocd/appprojects';
 const MERGE = 'application/merge-patch+json';
@@ -99,6 +99,7 @@ const settings = {
   config: {
     globalProjects: JSON.stringify([{ projectName: 'global', labelSelector: { matchLabels: { tier: 'a' } } }]),
   },
+  sidecarEnv: { UNFLAP_STATE_SKIP_PROJECTS: 'forgetful' },
   remotes: { credentials: [{ url: 'http://', projects: ['paying'], username: 'reader', password: 'secret' }] },
 } as const;
 
@@ -119,6 +120,22 @@ describeInOwnArgoCd('Argo CD 2.12, which names no project', settings, (argo) => 
     const spec = { destination: { name: 'in-cluster', namespace: 'other' } };
     const namesake = await argo().request('POST', '/applications', manifestOf({ name: 'paying', source, spec }));
     expect(namesake.body.message).toContain('no credential for it');
+  });
+
+  test('a skipped project remembers nothing, and the others do', async () => {
+    const repository = await givenRepository(argo(), chartWith(configMap('{ token: "{{ randAlphaNum 24 }}" }')));
+    await createProject(argo().cluster, 'forgetful');
+    const statuses = ['forgetful', 'default'].map(async (project) => {
+      const app = await givenApplication(argo(), {
+        name: `in-${project}`,
+        source: repository.source('.', onPlugin),
+        spec: { project },
+      });
+      await app.sync();
+      await app.refresh('hard');
+      return (await app.currentStatus()).sync.status;
+    });
+    expect(await Promise.all(statuses)).toEqual(['OutOfSync', 'Synced']);
   });
 
   test('sourceRepos limit the chart parameter exactly as they limit a native source', async () => {
