@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { extract } from 'tar';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { folderWith, outputOf, projectRoot, run, unflap } from './support/run.ts';
@@ -26,6 +26,7 @@ beforeAll(async () => {
   mkdirSync(installed, { recursive: true });
   await extract({ file: join(copy, filename), cwd: installed, strip: 1 });
   for (const name of Object.keys(manifest.dependencies)) {
+    mkdirSync(dirname(join(project, 'node_modules', name)), { recursive: true });
     symlinkSync(join(projectRoot, 'node_modules', name), join(project, 'node_modules', name));
   }
   cpSync(join(projectRoot, 'examples'), join(project, 'examples'), { recursive: true });
