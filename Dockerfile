@@ -26,7 +26,7 @@ FROM ${NODE_IMAGE}
 RUN groupadd --gid 999 argocd \
  && useradd --uid 999 --gid 999 --home-dir /home/argocd --no-create-home argocd \
  && apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates connect-proxy git openssh-client tzdata \
+ && apt-get install --yes --no-install-recommends ca-certificates connect-proxy git openssh-client tini tzdata \
  && ln -s /app/config/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=argocd /usr/local/bin/helm /usr/local/bin/kustomize /usr/local/bin/
@@ -40,11 +40,10 @@ RUN ln -s /opt/unflap/dist/cli.js /usr/local/bin/unflap
 # Nothing is written outside /tmp, so the root can be read-only, and the user can be any that OpenShift assigns.
 ARG ARGOCD_VERSION
 ENV UNFLAP_ARGOCD_VERSION=${ARGOCD_VERSION} \
-    UNFLAP_CACHE_DIR=/tmp/unflap/cache \
-    UNFLAP_STATE_DIR=/tmp/unflap/state
+    UNFLAP_CACHE_DIR=/tmp/unflap/cache
 # With provideGitCreds, Git asks the argocd program that the pod mounts there.
 ENV PATH=${PATH}:/var/run/argocd
 USER 999
 WORKDIR /home/argocd
-# As a sidecar, the pod replaces this with Argo CD's own argocd-cmp-server.
-ENTRYPOINT ["unflap"]
+# tini reaps the renderers of a render that was killed, which Node.js as process 1 would not.
+ENTRYPOINT ["tini", "--", "unflap"]

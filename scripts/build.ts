@@ -9,6 +9,9 @@ const dependencies = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')
 // Finding these in node_modules would take longer than a small render does.
 const loadedOnEveryRender = ['commander', '@commander-js/extra-typings', 'js-yaml', 'valibot', 'fastest-levenshtein'];
 
+// The command is CommonJS, and Node.js 20 cannot require these.
+const onlyModules = ['p-limit'];
+
 const forNode: BuildOptions = { bundle: true, platform: 'node', target: 'node20' };
 
 async function buildLibrary(): Promise<void> {
@@ -24,7 +27,7 @@ async function buildCommand(): Promise<Metafile> {
     metafile: true,
     entryPoints: ['src/cli/main.ts'],
     outfile: 'dist/cli/main.js',
-    external: dependencies.filter((name) => !loadedOnEveryRender.includes(name)),
+    external: dependencies.filter((name) => ![...loadedOnEveryRender, ...onlyModules].includes(name)),
     supported: { 'dynamic-import': false },
     minifyWhitespace: true,
     define: { 'import.meta.url': 'bundle.url' },

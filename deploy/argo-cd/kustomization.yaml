@@ -5,3 +5,4 @@ resources:
   - https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml
 components:
   - ../component
+  # - ../monitoring

@@ -5,6 +5,8 @@ metadata:
 data:
   # The repository is sent to the sidecar for every render. Its history is not needed.
   reposerver.plugin.tar.exclusions: .git/*
+  # Where an Application has manifest-generate-paths, only those paths are sent.
+  reposerver.plugin.use.manifest.generate.paths: "true"
   # A plugin is stopped when its caller gives up, by default after 60 seconds. Native Helm gets 90.
   controller.repo.server.timeout.seconds: "120"
   server.repo.server.timeout.seconds: "120"

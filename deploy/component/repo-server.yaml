@@ -10,10 +10,26 @@ spec:
       containers:
         # Named so that it stays first: other patches reach it as containers/0.
         - name: argocd-repo-server
+          env:
+            # By default a source is sent to a plugin in pieces of 1 KiB.
+            - name: ARGOCD_CMP_CHUNK_SIZE
+              value: "262144"
         - name: unflap
           image: unflap
-          command: [/var/run/argocd/argocd-cmp-server]
+          command: [tini, --, unflap, sidecar]
+          ports:
+            - { name: unflap-metrics, containerPort: 8638 }
+          readinessProbe:
+            httpGet: { path: /readyz, port: unflap-metrics }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: { path: /healthz, port: unflap-metrics }
+            periodSeconds: 20
+            timeoutSeconds: 10
           env:
+            - name: UNFLAP_METRICS_ADDRESS
+              value: ":8638"
             # Argo CD's own switches hold for the plugin too.
             - name: UNFLAP_HELM_ENABLE
               valueFrom:
@@ -33,6 +49,8 @@ spec:
             - configMapRef: { name: unflap-settings, optional: true }
           resources:
             requests: { cpu: 100m, memory: 256Mi }
+            # Near this limit, the sidecar stops its largest render and goes on with the others.
+            limits: { memory: 2Gi }
           # No runAsUser: the image has the repo server's user, and OpenShift gives both another.
           securityContext:
             runAsNonRoot: true

@@ -4,6 +4,8 @@ configs:
   params:
     # The repository is sent to the sidecar for every render. Its history is not needed.
     reposerver.plugin.tar.exclusions: .git/*
+    # Where an Application has manifest-generate-paths, only those paths are sent.
+    reposerver.plugin.use.manifest.generate.paths: "true"
     # A plugin is stopped when its caller gives up, by default after 60 seconds. Native Helm gets 90.
     controller.repo.server.timeout.seconds: "120"
     server.repo.server.timeout.seconds: "120"
@@ -12,6 +14,9 @@ repoServer:
   # Only the sidecar gets the token.
   automountServiceAccountToken: false
   env:
+    # By default a source is sent to a plugin in pieces of 1 KiB.
+    - name: ARGOCD_CMP_CHUNK_SIZE
+      value: "262144"
     # With a token, Helm takes the pod's namespace for an Application that names none. This keeps that so.
     # If your values already turned the token off, remove this and UNFLAP_HELM_NAMESPACE below.
     - name: HELM_NAMESPACE
@@ -20,8 +25,20 @@ repoServer:
   extraContainers:
     - name: unflap
       image: registry.example.com/unflap:0.1.0 # the image that you built
-      command: [/var/run/argocd/argocd-cmp-server]
+      command: [tini, --, unflap, sidecar]
+      ports:
+        - { name: unflap-metrics, containerPort: 8638 }
+      readinessProbe:
+        httpGet: { path: /readyz, port: unflap-metrics }
+        periodSeconds: 5
+        timeoutSeconds: 5
+      livenessProbe:
+        httpGet: { path: /healthz, port: unflap-metrics }
+        periodSeconds: 20
+        timeoutSeconds: 10
       env:
+        - name: UNFLAP_METRICS_ADDRESS
+          value: ":8638"
         # Argo CD's own switches hold for the plugin too.
         - name: UNFLAP_HELM_ENABLE
           valueFrom:
@@ -45,6 +62,8 @@ repoServer:
         - configMapRef: { name: unflap-settings, optional: true }
       resources:
         requests: { cpu: 100m, memory: 256Mi }
+        # Near this limit, the sidecar stops its largest render and goes on with the others.
+        limits: { memory: 2Gi }
       # No runAsUser: the image has the repo server's user, and OpenShift gives both another.
       securityContext:
         runAsNonRoot: true

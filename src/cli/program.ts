@@ -8,6 +8,7 @@ import { migrateCommand } from './commands/migrate.ts';
 import { renderCommand } from './commands/render.ts';
 import { schemasCommand } from './commands/schemas.ts';
 import { serveCommand } from './commands/serve.ts';
+import { sidecarCommand } from './commands/sidecar.ts';
 import { stateCommand } from './commands/state.ts';
 
 const program = new Command('unflap')
@@ -24,6 +25,7 @@ const commands = [
   migrateCommand,
   schemasCommand,
   stateCommand,
+  sidecarCommand,
   generateCommand,
 ];
 for (const command of commands) program.addCommand(command);

@@ -6,11 +6,11 @@ import { UnflapError } from '../support/errors.ts';
 /** How long requests under way may take to finish. Kubernetes kills a pod 30 seconds after SIGTERM. */
 const GRACE_MILLISECONDS = 10_000;
 
-const CAUSES: Readonly<Record<string, string>> = {
-  EADDRINUSE: 'the port is in use; choose another with --port',
-  EACCES: 'the port needs privileges; choose another with --port',
+const causes = (setting: string): Record<string, string> => ({
+  EADDRINUSE: `the port is in use; choose another with ${setting}`,
+  EACCES: `the port needs privileges; choose another with ${setting}`,
   EADDRNOTAVAIL: 'this machine has no such address',
-};
+});
 
 export interface Listener {
   readonly url: string;
@@ -18,12 +18,13 @@ export interface Listener {
   close(): Promise<void>;
 }
 
-export async function listen(app: RequestListener, host: string, port: number): Promise<Listener> {
+/** `setting` is where the user chose the port. */
+export async function listen(app: RequestListener, host: string, port: number, setting = '--port'): Promise<Listener> {
   // Left alone, Node would invite a body before anything has checked its size or its sender.
   const server = createServer(app).on('checkContinue', app);
   const origin = `http://${host.includes(':') ? `[${host}]` : host}`;
   await once(server.listen(port, host), 'listening').catch(({ code = '', message }: NodeJS.ErrnoException) => {
-    throw new UnflapError('io', `cannot listen on ${origin}:${port}: ${CAUSES[code] ?? message}`);
+    throw new UnflapError('io', `cannot listen on ${origin}:${port}: ${causes(setting)[code] ?? message}`);
   });
   return {
     url: `${origin}:${(server.address() as AddressInfo).port}`,

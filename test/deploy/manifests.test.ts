@@ -49,7 +49,8 @@ describeWith(['kustomize', ...clusterTools('1.34')], 'the Kustomize install', ()
   test('gives the token to the sidecar alone, and leaves the repo server first', async () => {
     const { automountServiceAccountToken, containers } = podOf(await build());
     expect(automountServiceAccountToken).toBe(false);
-    expect(containers[0]).toEqual({ name: 'argocd-repo-server', image: 'argocd' });
+    expect(containers[0]).toMatchObject({ name: 'argocd-repo-server', image: 'argocd' });
+    expect(containers[0]).not.toHaveProperty('volumeMounts');
     expect(containers[1].volumeMounts).toContainEqual(expect.objectContaining({ name: 'unflap-token' }));
   });
 
@@ -77,6 +78,7 @@ describeWith(['helm3', 'kustomize'], 'the Helm values', () => {
     const sidecar = fromChart.containers[1];
     const env = sidecar.env.filter(({ name }: { name: string }) => name !== 'UNFLAP_HELM_NAMESPACE');
     expect({ ...sidecar, env }).toEqual(containers[1]);
+    expect(fromChart.containers[0].env).toEqual(expect.arrayContaining(containers[0].env));
     expect(fromChart.automountServiceAccountToken).toBe(automountServiceAccountToken);
     expect(fromChart.volumes).toEqual(volumes.filter(({ name }: { name: string }) => name.startsWith('unflap')));
     const { data } = objectsIn(built).find(({ metadata }) => metadata.name === 'argocd-cmd-params-cm');
