@@ -5,7 +5,7 @@ import type { Normalized } from './rules/normalize.ts';
 import { UnflapError } from './support/errors.ts';
 
 export { diff } from './diff/diff.ts';
-export type { Difference, DiffReport, ObjectDiff } from './diff/report.ts';
+export type { ApplicationDiff, Difference, DiffReport, ObjectDiff } from './diff/report.ts';
 export { type ExplainReport, explain } from './explain/explain.ts';
 export { type CheckReport, check, type Finding } from './findings/check.ts';
 export type { ObjectId } from './manifest/identity.ts';

@@ -6,7 +6,7 @@ import { nearestField } from '../schema/nearest-field.ts';
 import { typedPassBlockers } from '../schema/typed-pass.ts';
 import { pathOf } from '../schema/walk.ts';
 
-/** A field that turns off Argo CD's typed pass for its whole object. */
+/** A field that Argo CD does not know, which makes it compare the whole object as it is written. */
 export interface Cause {
   readonly path: string;
   readonly message: string;
@@ -16,12 +16,12 @@ export function typedPassCauses(object: KubeObject, catalog: Catalog): Cause[] {
   return (isEncrypted(object) ? [] : typedPassBlockers(object, catalog)).map((node) => {
     const nearest = node.schema ? undefined : nearestField(node);
     const hint = nearest ? ` (did you mean "${nearest}"?)` : '';
-    const release = node.schema ? `, whose types are those of Kubernetes 1.${catalog.argoMinor}` : '';
+    const release = node.schema ? `, which knows the fields of Kubernetes 1.${catalog.argoMinor}` : '';
     return {
       path: formatPath(pathOf(node)),
       message:
         `"${node.key}"${hint} is unknown to Argo CD${release}. ` +
-        'That turns off its typed pass for the whole object, so empty values and quantities differ.',
+        'It then compares the whole object as it is written, so empty values and quantities such as 2000m show as differences.',
     };
   });
 }

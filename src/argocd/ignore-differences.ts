@@ -19,12 +19,12 @@ function ignoredAt(address: Address): Record<string, string[]> {
   return { jqPathExpressions: [steps.join('')] };
 }
 
-/** The YAML that has an Application leave a field alone, in the diff and in a sync. */
-export function ignoreDifferencesYaml(object: KubeObject, address: Address): string {
+/** The YAML that has an Application leave a field alone in the diff and, unless `inSyncs` is false, in a sync. */
+export function ignoreDifferencesYaml(object: KubeObject, address: Address, inSyncs = true): string {
   const { group, kind, name } = identify(object);
   const spec = {
     ignoreDifferences: [{ group, kind, name, ...ignoredAt(address) }],
-    syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
+    ...(inSyncs && { syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] } }),
   };
   return toYaml({ spec });
 }

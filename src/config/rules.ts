@@ -1,8 +1,7 @@
-import { argocdApplications } from '../rules/custom/argocd-applications.ts';
-import { certManager } from '../rules/custom/cert-manager.ts';
 import { customRule, type Rewrite } from '../rules/custom/index.ts';
 import { listRules } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
+import { readyMadeSets } from '../rules/sets/index.ts';
 import { findingGroups, findingNames } from './finding-names.ts';
 
 interface WithRules {
@@ -17,7 +16,7 @@ export function customRulesOf(configs: readonly WithRules[], argocdVersion?: str
     const reason = rewrites.find((entry) => entry.reason)?.reason ?? 'The configuration asks for this rewrite.';
     return customRule({ name, description: 'A custom rule from the configuration.', reason }, rewrites);
   });
-  return [certManager, argocdApplications(argocdVersion), ...own];
+  return [...readyMadeSets(argocdVersion), ...own];
 }
 
 /** All that can be turned on or off under these configurations. */

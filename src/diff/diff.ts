@@ -1,43 +1,101 @@
 import { typedPassCauses } from '../argocd/causes.ts';
+import { diffModeOf } from '../argocd/diff-mode.ts';
 import { isHook } from '../argocd/hooks.ts';
 import { isEncrypted } from '../manifest/encrypted.ts';
 import { formatId, groupKindOf, identify } from '../manifest/identity.ts';
 import { stringAt } from '../manifest/path.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
-import type { NormalizedManifest } from '../rules/normalize.ts';
 import { UnflapError } from '../support/errors.ts';
+import { groupBy } from '../support/group-by.ts';
+import { syncOf } from './commands.ts';
 import { entriesOf } from './managers.ts';
-import { differencesOf } from './object.ts';
-import type { DiffReport, ObjectDiff } from './report.ts';
+import { definesKind, whyMissing } from './missing.ts';
+import { differencesOf, isOnPlugin } from './object.ts';
+import { type Pair, pairOf } from './pair.ts';
+import { combined } from './remedies.ts';
+import {
+  type ApplicationDiff,
+  ARGO_CD_STATUSES,
+  type Difference,
+  type DiffReport,
+  type ObjectDiff,
+  VERDICTS,
+  type Verdict,
+} from './report.ts';
 import { applicationOf, needsPruning } from './tracking.ts';
-import type { Context } from './verdict.ts';
 
-type Outcome = Pick<ObjectDiff, 'status' | 'notes' | 'differences'>;
+type Outcome = Omit<ObjectDiff, 'application' | 'object' | 'origin'>;
 
-/** Compares the normalized objects with live ones. The report holds no Secret's value. */
-export function diff(applications: readonly Evaluation[], live: readonly Manifest[]): DiffReport {
+/** One object's result, and the source that it belongs to. */
+interface Entry {
+  readonly evaluation: Evaluation;
+  readonly result: ObjectDiff;
+}
+
+/** What Argo CD shows for each Application in its own mode, and why. The report holds no Secret's value. */
+export function diff(evaluations: readonly Evaluation[], live: readonly Manifest[]): DiffReport {
   const findLive = liveFinder(live.map(({ object }) => object));
-  const pairs = applications.flatMap(({ normalized: { manifests, catalog, rules }, namespace }) => {
-    const context = { catalog, rules, objects: manifests.map(({ rendered }) => rendered) };
-    return manifests.map((manifest) => {
+  const desired = evaluations.flatMap((evaluation) =>
+    evaluation.normalized.manifests.map((manifest) => {
       const skipped = whySkipped(manifest.object);
-      return { manifest, context, skipped, twin: skipped ? undefined : findLive(manifest.object, namespace) };
-    });
+      return {
+        manifest,
+        evaluation,
+        skipped,
+        live: skipped ? undefined : findLive(manifest.object, evaluation.namespace),
+      };
+    }),
+  );
+  // Of an Application's two copies of one object, Argo CD syncs the later.
+  const copies = groupBy(desired, (each) => each.live);
+  const entries = desired.map(({ manifest, evaluation, skipped, live }): Entry => {
+    const last = live && copies.get(live)?.findLast((each) => each.evaluation.name === evaluation.name);
+    const note = skipped ?? (last && last.manifest !== manifest ? 'A later copy takes its place.' : undefined);
+    const outcome = note ? { ...SKIPPED, notes: [note] } : outcomeOf(pairOf(manifest, live, evaluation), evaluations);
+    const about = { application: evaluation.name, object: identify(live ?? manifest.object), origin: manifest.origin };
+    return { evaluation, result: { ...about, ...outcome } };
   });
-  // Of two for one live object, Argo CD syncs the later.
-  const winners = new Map(pairs.map(({ twin, manifest }) => [twin, manifest]));
+  entries.push(...leftOver(live, new Map(desired.map((each) => [each.live, each.evaluation]))));
 
-  const desired = pairs.map(({ manifest, context, skipped, twin }): ObjectDiff => {
-    const about = { object: identify(twin ?? manifest.object), origin: manifest.origin };
-    if (skipped) return { ...about, ...stated('skipped', skipped) };
-    if (!twin) return { ...about, ...stated('missing', 'It is in Git, and not in the cluster.') };
-    if (winners.get(twin) !== manifest) return { ...about, ...stated('skipped', 'A later copy takes its place.') };
-    return { ...about, ...compare(manifest, twin, context) };
-  });
+  const entriesBySource = groupBy(entries, ({ evaluation }) => evaluation);
+  const applications = [...groupBy(evaluations, (evaluation) => evaluation.name ?? evaluation).values()].map(
+    (sources) => summarize(sources, (source) => (entriesBySource.get(source) ?? []).map(({ result }) => result)),
+  );
+  return {
+    clean: applications.every(({ verdict }) => verdict === 'settles' || verdict === 'unflap-fixes'),
+    applications,
+    objects: entries.map(({ result }) => result),
+  };
+}
 
-  const objects = [...desired, ...leftOver(live, new Set(winners.keys()))];
-  return { clean: objects.every(({ status }) => status === 'synced' || status === 'skipped'), objects };
+function summarize(sources: readonly Evaluation[], objectsOf: (source: Evaluation) => ObjectDiff[]): ApplicationDiff {
+  const [{ name, spec, declared } = {} as Partial<Evaluation>] = sources;
+  const objects = sources.flatMap(objectsOf);
+  const advised = ({ remedies }: Difference): Difference['remedies'] => remedies.slice(0, 1);
+  return {
+    name,
+    mode: diffModeOf(undefined, spec, declared?.application),
+    onPlugin: sources.every(isOnPlugin),
+    argoCd: worstOf(
+      ARGO_CD_STATUSES,
+      objects.map(({ argoCd }) => argoCd),
+    ),
+    verdict: worstOf(
+      VERDICTS,
+      objects.map(({ verdict }) => verdict),
+    ),
+    remedies: sources.flatMap((source) =>
+      combined(
+        objectsOf(source).flatMap(({ differences }) => differences.flatMap(advised)),
+        source,
+      ),
+    ),
+  };
+}
+
+function worstOf<T>(mildestFirst: readonly [T, ...T[]], found: readonly T[]): T {
+  return mildestFirst.findLast((each) => found.includes(each)) ?? mildestFirst[0];
 }
 
 /** Why Argo CD's status does not depend on this object, or it cannot be compared. */
@@ -47,22 +105,51 @@ export function whySkipped(object: KubeObject): string | undefined {
   return isEncrypted(object) ? 'It is encrypted.' : undefined;
 }
 
-function stated(status: ObjectDiff['status'], note: string): Outcome {
-  return { status, notes: [note], differences: [] };
+const SKIPPED: Outcome = {
+  status: 'skipped',
+  argoCd: 'synced',
+  verdict: 'settles',
+  notes: [],
+  remedies: [],
+  differences: [],
+};
+
+function verdictOn({ class: kind, hidden }: Difference): Verdict {
+  if (kind === 'noise') return hidden ? 'settles' : 'unflap-fixes';
+  return kind === 'drift' ? 'drift' : 'needs-decision';
 }
 
-function compare(manifest: NormalizedManifest, live: KubeObject, context: Context): Outcome {
-  const differences = differencesOf(manifest, live, context);
+function outcomeOf(pair: Pair, evaluations: readonly Evaluation[]): Outcome {
+  const { live, manifest, evaluation } = pair;
+  const { argoCd, differences } = differencesOf(pair);
+  const verdict = worstOf(VERDICTS, differences.map(verdictOn));
+  if (!live) {
+    // What fails the sync is why the object is missing.
+    const failed = { verdict, notes: ['It is in Git, and not in the cluster.'], remedies: [] };
+    return {
+      status: 'missing',
+      argoCd,
+      differences,
+      ...(verdict === 'settles' ? whyMissing(pair, evaluations) : failed),
+    };
+  }
   const differs = differences.some((difference) => difference.class !== 'noise');
-  const causes = differences.length > 0 ? typedPassCauses(manifest.rendered, context.catalog) : [];
+  const causes = differences.length > 0 ? typedPassCauses(manifest.rendered, evaluation.normalized.catalog) : [];
   const notes = causes.map(({ path, message }) => `${path}: ${message}`);
   if (differs && live.apiVersion !== manifest.object.apiVersion) {
-    notes.push(`The live object is given as ${live.apiVersion}, whose fields may be others than Git's version has.`);
+    notes.push(`The live object is given as ${live.apiVersion}, which may have other fields than the version in Git.`);
   }
   if (differs && entriesOf(live).length === 0) {
     notes.push('To see who wrote the live values, get them with kubectl’s --show-managed-fields.');
   }
-  return { status: differs ? 'out-of-sync' : 'synced', notes, differences };
+  if (verdict === 'unflap-fixes' && needsOutsideCrd(pair)) {
+    notes.push('The plugin needs this kind’s CRD to fix it: set UNFLAP_CLUSTER_CRDS=true, or list it under "crds".');
+  }
+  return { status: differs ? 'out-of-sync' : 'synced', argoCd, verdict, notes, remedies: [], differences };
+}
+
+function needsOutsideCrd({ manifest: { object }, evaluation }: Pair): boolean {
+  return evaluation.normalized.catalog.kindOf(object).source === 'crd' && !definesKind(evaluation, object);
 }
 
 function liveFinder(live: readonly KubeObject[]): (object: KubeObject, destination?: string) => KubeObject | undefined {
@@ -84,17 +171,24 @@ function liveFinder(live: readonly KubeObject[]): (object: KubeObject, destinati
 }
 
 /** The live objects that one of the Applications synced, and that Git no longer has. */
-function leftOver(live: readonly Manifest[], paired: ReadonlySet<KubeObject | undefined>): ObjectDiff[] {
-  const keyOf = (object: KubeObject): string => JSON.stringify(identify(object));
-  const twins = [...paired].filter((object) => object !== undefined);
-  const known = new Set(twins.map(keyOf));
+function leftOver(live: readonly Manifest[], paired: ReadonlyMap<KubeObject | undefined, Evaluation>): Entry[] {
+  const keyOf = (object: KubeObject | undefined): string => JSON.stringify(object && identify(object));
+  const known = new Set([...paired.keys()].map(keyOf));
   const others = live.filter(({ object }) => !known.has(keyOf(object)) && needsPruning(object));
-  const applications = new Set(others.length > 0 ? twins.flatMap((object) => applicationOf(object) ?? []) : []);
-  return others
-    .filter(({ object }) => applications.has(applicationOf(object) ?? ''))
-    .map(({ object, origin }) => ({
-      object: identify(object),
-      origin,
-      ...stated('extra', 'The Application synced it, and Git no longer has it. A sync that prunes deletes it.'),
-    }));
+  if (others.length === 0) return [];
+  const sources = new Map([...paired].map(([object, evaluation]) => [object && applicationOf(object), evaluation]));
+  return others.flatMap(({ object, origin }): Entry[] => {
+    const evaluation = sources.get(applicationOf(object) ?? '');
+    if (!evaluation) return [];
+    const title = 'If it is still needed, put it back in Git. Otherwise delete it with a sync that prunes';
+    const outcome: Outcome = {
+      status: 'extra',
+      argoCd: 'out-of-sync',
+      verdict: 'drift',
+      notes: ['The Application synced it, and Git no longer has it.'],
+      remedies: [syncOf(title, object, evaluation, '--prune')],
+      differences: [],
+    };
+    return [{ evaluation, result: { application: evaluation.name, object: identify(object), origin, ...outcome } }];
+  });
 }

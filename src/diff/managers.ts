@@ -15,40 +15,50 @@ export interface Manager {
   readonly name: string;
   /** Only a controller will write its value again. */
   readonly role: 'sync' | 'person' | 'controller';
+  /** Argo CD's server-side apply. */
+  readonly isArgoCdApply: boolean;
 }
 
-/** Tells who wrote the live value at a path. A controller comes before others who share it. */
-export function managersOf(live: KubeObject): (path: Path) => Manager | undefined {
+/** Tells who owns something at a live path, in the order of managedFields. */
+export function ownersOf(live: KubeObject): (path: Path) => Manager[] {
   const managers = once(() =>
     entriesOf(live).map((entry) => {
       const name = stringAt(entry, ['manager']) ?? '';
       const owned = ownedPart(live, childAt(entry, 'fieldsV1'));
       const syncs = SYNC.test(name) || valueAt(owned, LAST_APPLIED_PATH) !== undefined;
-      return { name, owned, role: syncs ? 'sync' : PERSON.test(name) ? 'person' : 'controller' } as const;
+      const role = syncs ? 'sync' : PERSON.test(name) ? 'person' : 'controller';
+      return { name, owned, role, isArgoCdApply: isArgoCdApply(entry) } as const;
     }),
   );
-  return (path) => {
-    const owners = managers().filter(({ owned }) => covers(owned, path));
-    return owners.find(({ role }) => role === 'controller') ?? owners.at(-1);
-  };
+  return (path) => managers().filter(({ owned }) => covers(owned, path));
 }
 
 export function entriesOf(live: KubeObject): readonly Value[] {
   return listAt(live, ['metadata', 'managedFields']);
 }
 
-/** What the last sync applied. After a server-side apply only the fields are known, each with `true`. */
-export function appliedForm(live: KubeObject): Fields | undefined {
-  const entry = entriesOf(live).find(
-    (each) => childAt(each, 'manager') === ARGO_CD && childAt(each, 'operation') === 'Apply',
-  );
-  const applied = parseJson(stringAt(live, LAST_APPLIED_PATH)) ?? ownedPart(live, childAt(entry, 'fieldsV1'));
+function isArgoCdApply(entry: Value): boolean {
+  return childAt(entry, 'manager') === ARGO_CD && childAt(entry, 'operation') === 'Apply';
+}
+
+/** What the last client-side sync applied. */
+export function lastApplied(live: KubeObject): Fields | undefined {
+  const applied = parseJson(stringAt(live, LAST_APPLIED_PATH));
   return isFields(applied) ? applied : undefined;
 }
 
-/** The part of a live value that a set in managedFields names. Its lists line up with the live ones. */
+/** What the last server-side sync applied. Only the fields are known, each with `true`. */
+export function appliedFields(live: KubeObject): Fields | undefined {
+  const applied = ownedPart(live, childAt(entriesOf(live).find(isArgoCdApply), 'fieldsV1'));
+  return isFields(applied) ? applied : undefined;
+}
+
+/**
+ * What a set in managedFields names, with its lists lined up with the live ones. A field that the server
+ * dropped on its way in is still named.
+ */
 function ownedPart(live: Value | undefined, set: Value | undefined): Value | undefined {
-  if (live === undefined || !isFields(set)) return undefined;
+  if (!isFields(set)) return undefined;
   if (isZero(set)) return true;
   if (Array.isArray(live)) return ownedItems(live, set);
   const fields = Object.keys(set).filter((member) => member.startsWith('f:'));

@@ -1,55 +1,227 @@
-import { diff as changesBetween, type IChange } from 'json-diff-ts';
-import { childAt, type Path, valueAt } from '../manifest/path.ts';
-import { isEqual, isFields, type KubeObject, type Value } from '../manifest/value.ts';
-import type { Schema } from '../schema/model.ts';
-import { childSchema } from '../schema/model.ts';
-import { isMerged } from './pairing.ts';
+import type { DiffMode } from '../argocd/diff-mode.ts';
+import { childAt, type Path } from '../manifest/path.ts';
+import { type Fields, isEqual, isFields, isZero, type Value } from '../manifest/value.ts';
+import { omitsZero } from '../rules/stored-form.ts';
+import { childSchema, type Schema } from '../schema/model.ts';
+import { canonicalQuantity } from '../schema/quantity.ts';
+import { isMerged, NO_ITEM, pairItems } from './pairing.ts';
+import { isAllocated, isDefaulted, isDefaultedByArgoCd } from './server-defaults.ts';
 
-/** One place in one form of an object. */
-interface Spot {
-  readonly object: KubeObject;
-  readonly path: Path;
-}
-
-/** A place where Git and the cluster disagree. The two paths differ where a list is in another order. */
-export interface Mismatch {
-  readonly desired: Spot;
-  readonly live: Spot;
-}
-
-export function valueIn({ object, path }: Spot): Value | undefined {
-  return valueAt(object, path);
-}
-
-interface Place {
-  readonly path: Path;
+/** One place in an object, in its three forms. */
+export interface Place {
+  readonly desired: Value | undefined;
   readonly live: Value | undefined;
-  readonly predicted: Value | undefined;
+  /** As the last sync applied it. After a server-side apply, `true` stands for a value that it owns whole. */
+  readonly applied: Value | undefined;
   readonly schema: Schema | undefined;
+  /** The two paths differ where a list is in another order. */
+  readonly desiredPath: Path;
+  readonly livePath: Path;
+  /** Inside a list or a map that a sync replaces whole. */
+  readonly isReplaced?: boolean;
 }
 
-/** The paths at which a live object differs from its prediction. */
-export function differingPaths(live: KubeObject, predicted: KubeObject, schema: Schema): Path[] {
-  if (isEqual(live, predicted)) return [];
-  return pathsOf(changesBetween(live, predicted), { path: [], live, predicted, schema });
+export interface Mismatch extends Place {
+  /**
+   * Git states another value or another order, or Git no longer states what the last sync applied, or the live
+   * object has more in a value that a sync replaces whole.
+   */
+  readonly cause: 'changed' | 'order' | 'left' | 'added';
+  /** Argo CD does not show it. */
+  readonly isHidden?: boolean;
 }
 
-function pathsOf(changes: readonly IChange[], parent: Place): Path[] {
-  // A change of type comes as a removal and an addition under one key.
-  return [...new Map(changes.map((change) => [change.key, change.changes]))].flatMap(([name, inside]) => {
-    const key = Array.isArray(parent.live) ? Number(name) : name;
-    const place = {
-      path: [...parent.path, key],
-      live: childAt(parent.live, key),
-      predicted: childAt(parent.predicted, key),
-      schema: childSchema(parent.schema, key),
-    };
-    return inside && !isOneValue(place) ? pathsOf(inside, place) : [place.path];
+/** How Argo CD compares one object. */
+export interface Comparison {
+  readonly mode: DiffMode;
+  /** Argo CD has a Go type for the kind. */
+  readonly hasType: boolean;
+  /** It also knows every field, so it drops empty values and respells quantities first. */
+  readonly isTyped: boolean;
+  /** Whether anyone but Argo CD owns something at this live path. Server-side apply leaves that in place. */
+  isShared(path: Path): boolean;
+}
+
+/** Where a sync would change the live value, by Argo CD's prediction in this mode. */
+export function mismatchesAt(place: Place, how: Comparison): Mismatch[] {
+  const { desired, live, applied, schema } = place;
+  if (isEqual(desired, live)) return [];
+  const inside = { ...place, isReplaced: place.isReplaced || isReplacedWhole(place, how) };
+  if (isFields(desired) && isFields(live)) return inFields(desired, live, inside, how);
+  if (!Array.isArray(desired) || !Array.isArray(live)) return isStoredAs(place, how) ? [] : [changed(place)];
+  if (isMerged(schema) && !inside.isReplaced) {
+    return inItems(desired, live, Array.isArray(applied) ? applied : [], { ...place, schema }, how);
+  }
+  // Item by item, a shifted or sorted list would differ everywhere.
+  if (desired.length !== live.length) return [changed(place)];
+  const found = desired.flatMap((_, index) => mismatchesAt(childOf(inside, index), how));
+  return found.length > 0 && !live.every(isFields) ? [changed(place)] : found;
+}
+
+function isReplacedWhole({ desired, applied, schema }: Place, { mode, hasType }: Comparison): boolean {
+  if (!Array.isArray(desired)) return mode !== 'client-side' && schema?.atomic === true;
+  // Without a Go type, client-side apply merges no list.
+  if (mode === 'client-side') return !hasType || !isMerged(schema);
+  return schema?.type === 'list' ? schema.atomic : applied === true;
+}
+
+function changed(place: Place, isHidden = false): Mismatch {
+  return { ...place, cause: 'changed', isHidden };
+}
+
+function childOf(place: Place, key: string | number): Place {
+  return {
+    desired: childAt(place.desired, key),
+    live: childAt(place.live, key),
+    applied: childAt(place.applied, key),
+    schema: childSchema(place.schema, key),
+    desiredPath: [...place.desiredPath, key],
+    livePath: [...place.livePath, key],
+    isReplaced: place.isReplaced,
+  };
+}
+
+function inFields(desired: Fields, live: Fields, holder: Place, how: Comparison): Mismatch[] {
+  return [...new Set([...Object.keys(live), ...Object.keys(desired)])].flatMap((key) => {
+    const field = childOf(holder, key);
+    if (field.desired === undefined) return whenUnstated(field, key, holder.schema, how);
+    if (field.desired === null) return whenNull(field, key, holder.schema, how);
+    // The server also adds to a map that Git has begun, such as a LimitRange's `default`.
+    if (field.schema?.type === 'map' && isDefaulted(holder.schema, key)) {
+      return mismatchesAt({ ...field, isReplaced: false }, how);
+    }
+    // Argo CD and others add to the object's own labels and annotations.
+    const isOwnTags = isEqual([...holder.livePath], ['metadata']) && isFields(field.live);
+    const isGoZero =
+      !isOwnTags && isZero(field.desired) && holder.schema?.name && field.schema && !field.schema.pointer;
+    return isGoZero ? whenZero(field, key, holder.schema, how) : mismatchesAt(field, how);
   });
 }
 
-/** Item by item, a shifted or sorted list would differ everywhere. */
-function isOneValue({ live, predicted, schema }: Place): boolean {
-  if (!Array.isArray(live) || !Array.isArray(predicted) || isMerged(schema)) return false;
-  return live.length !== predicted.length || !live.every(isFields);
+function whenNull(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
+  const { live, schema, isReplaced } = field;
+  const { mode, hasType, isTyped } = how;
+  // In a built-in map Argo CD reads a null as an empty string.
+  if (isTyped && holder?.type === 'map') return live === '' ? [] : [changed(field)];
+  if (live === null) return [];
+  if (!hasType && mode !== 'server-side-diff') {
+    // A merge patch leaves out nulls, except inside a list.
+    if (isReplaced || mode === 'server-side-apply') return [changed(field)];
+    return isEmpty(live) || schema?.default !== undefined ? [] : [changed(field, true)];
+  }
+  if (isEmpty(live) || schema?.default !== undefined || isDefaulted(holder, key)) return [];
+  return isTyped ? whenDropped(field, key, holder, how) : [changed(field)];
+}
+
+function whenZero(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
+  const { live, schema, isReplaced } = field;
+  const isOmitted = schema !== undefined && omitsZero(schema);
+  if (live == null) {
+    if (how.mode === 'server-side-diff') return [];
+    if (!how.isTyped) return [changed(field)];
+    // Such a list comes back as null. Argo CD allows for that only in a role's rules.
+    const staysEmpty = schema?.type === 'list' && !isOmitted && !isReplaced && schema.items?.name !== 'PolicyRule';
+    return staysEmpty ? [changed(field)] : [];
+  }
+  if (isDefaulted(holder, key)) return [];
+  return how.isTyped && isOmitted && !isEmpty(live) ? whenDropped(field, key, holder, how) : mismatchesAt(field, how);
+}
+
+/** Argo CD drops a blank from Git's side, so to it the field seems to have left Git. */
+function whenDropped(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
+  if (how.mode === 'server-side-diff' && isAllocated(holder, key)) return [];
+  if (field.isReplaced) return [changed(field)];
+  const isRemoved = how.mode === 'client-side' ? field.applied !== undefined : isOnlyArgoCds(field, how);
+  if (isRemoved) return [changed(field)];
+  // A `false` in Git still says what is meant. A null or an empty map leaves room for others.
+  return field.desired === null || isFields(field.desired) ? [] : [changed(field, true)];
+}
+
+function isOnlyArgoCds({ applied, livePath }: Place, how: Comparison): boolean {
+  return applied != null && !how.isShared(livePath);
+}
+
+function whenUnstated(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
+  const { live, applied, schema, isReplaced } = field;
+  const { mode, hasType } = how;
+  if (live === undefined) return [];
+  if (isReplaced && isAdded(field, key, holder, how)) return [{ ...field, cause: 'added' }];
+  if (applied === undefined || (applied === null && !hasType)) return [];
+  const isAlwaysStored = holder?.name !== undefined && !schema?.pointer && isEmpty(live);
+  const wasBlank = applied === null || isZero(applied);
+  if (isAlwaysStored || (wasBlank && isDefaulted(holder, key))) return [];
+  if (mode === 'server-side-diff' && isAllocated(holder, key)) return [];
+  const getsDefault = (hasType || mode === 'server-side-diff') && isEqual(schema?.default, live);
+  if (getsDefault) return [];
+  if (mode === 'client-side' || isOnlyArgoCds(field, how)) return [{ ...field, cause: 'left' }];
+  // What others own in a map stays, and the rest of it goes.
+  return isFields(live) && isFields(applied) ? inFields({}, live, field, how) : [];
+}
+
+/** Whether Argo CD minds a live field that Git lacks, in a value that a sync replaces whole. */
+function isAdded({ live, schema }: Place, key: string, holder: Schema | undefined, how: Comparison): boolean {
+  if (how.mode === 'client-side') {
+    return how.hasType && schema !== undefined && !isEmpty(live) && !isDefaulted(holder, key);
+  }
+  if (how.mode === 'server-side-apply') return !how.hasType || !(isEmpty(live) || isDefaultedByArgoCd(holder, key));
+  return holder?.name ? !isEmpty(live) && !isDefaulted(holder, key) : schema?.default === undefined;
+}
+
+function inItems(
+  desired: Value[],
+  live: Value[],
+  applied: Value[],
+  list: Place & { schema: Schema },
+  how: Comparison,
+): Mismatch[] {
+  const { schema } = list;
+  const [inDesired, inApplied] = [pairItems(live, desired, schema), pairItems(live, applied, schema)];
+  const itemAt = (inGit: number, inCluster: number): Place => ({
+    desired: desired[inGit],
+    live: live[inCluster],
+    applied: withoutKeys(applied[inApplied[inCluster] ?? NO_ITEM], schema),
+    schema: schema.items,
+    desiredPath: [...list.desiredPath, inGit],
+    livePath: [...list.livePath, inCluster],
+  });
+  const ofLive = live.flatMap((_, index): Mismatch[] => {
+    const item = itemAt(inDesired[index] ?? NO_ITEM, index);
+    if (item.desired !== undefined) return [...keysLeftToDefault(item, schema, how), ...mismatchesAt(item, how)];
+    return item.applied == null ? [] : [{ ...item, cause: 'left' }];
+  });
+  const paired = inDesired.filter((index) => index !== undefined);
+  const isPaired = new Set(paired);
+  const absent = [...desired.keys()].filter((index) => !isPaired.has(index));
+  const isReordered = paired.some((index, at) => index < (paired[at - 1] ?? 0));
+  return [
+    ...ofLive,
+    ...absent.map((index) => changed(itemAt(index, NO_ITEM))),
+    ...(isReordered ? [{ ...list, cause: 'order' } as const] : []),
+  ];
+}
+
+/** Argo CD does not apply a CRD's defaults, so it takes an item without one of its keys for another item. */
+function keysLeftToDefault(item: Place, { keys = [] }: Schema, { mode, hasType }: Comparison): Mismatch[] {
+  if (mode !== 'server-side-apply' || hasType) return [];
+  return keys
+    .map((key) => childOf(item, key))
+    .filter(({ desired, live }) => desired === undefined && live !== undefined)
+    .map((field) => ({ ...field, cause: 'added' }));
+}
+
+/** A key that is left to its default has not left Git: the item still goes by it. */
+function withoutKeys(item: Value | undefined, { keys = [] }: Schema): Value | undefined {
+  return isFields(item) ? Object.fromEntries(Object.entries(item).filter(([key]) => !keys.includes(key))) : item;
+}
+
+/** Whether the live value is only the server's spelling of the desired one. */
+function isStoredAs({ desired = null, live, schema }: Place, { isTyped, mode }: Comparison): boolean {
+  if ((!isTyped && mode !== 'server-side-diff') || typeof live !== 'string') return false;
+  if (schema?.type === 'quantity') return canonicalQuantity(desired, schema.milli) === live;
+  return schema?.type === 'bytes' && typeof desired === 'string' && desired.replace(/[\r\n]/g, '') === live;
+}
+
+/** Nothing, a zero value, or a struct of those, as Go writes one that is not set. */
+export function isEmpty(value: Value | undefined): boolean {
+  return value == null || isZero(value) || (isFields(value) && Object.values(value).every(isEmpty));
 }

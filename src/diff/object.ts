@@ -1,63 +1,142 @@
+import { isMigrated } from '../argocd/application.ts';
 import { maskAt } from '../manifest/mask.ts';
-import { valueAt } from '../manifest/path.ts';
-import type { KubeObject, Value } from '../manifest/value.ts';
-import type { NormalizedManifest } from '../rules/normalize.ts';
+import { formatPath, type Path, valueAt } from '../manifest/path.ts';
+import { isEqual, isFields, type KubeObject, type Value } from '../manifest/value.ts';
+import type { Change } from '../rules/draft.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import { type Address, addressOf, formatAddress } from '../schema/address.ts';
-import { argoHasType, typedPassBlockers } from '../schema/typed-pass.ts';
-import { comparable } from './comparable.ts';
-import { appliedForm } from './managers.ts';
-import { differingPaths, type Mismatch, valueIn } from './mismatch.ts';
-import { separateNoise } from './noise.ts';
-import { counterparts } from './pairing.ts';
-import { predict } from './predict.ts';
-import { SET_LAST_APPLIED } from './remedies.ts';
-import type { Difference } from './report.ts';
-import { type Context, judgeOf, type Verdict } from './verdict.ts';
+import { changeFinder } from './blame.ts';
+import { SET_LAST_APPLIED, useUnflap } from './commands.ts';
+import { type Failure, failuresOf } from './failures.ts';
+import { type Judgement, judge } from './judge.ts';
+import { leftoverKeys } from './leftover-keys.ts';
+import { isEmpty } from './mismatch.ts';
+import { compare, type Found, type Pair } from './pair.ts';
+import { ARGO_CD_STATUSES, type ArgoCdStatus, type Difference } from './report.ts';
 
-/** Every difference between one object in Git and its live form, noise last. */
-export function differencesOf(manifest: NormalizedManifest, live: KubeObject, context: Context): Difference[] {
-  const { object } = manifest;
-  const { catalog, rules } = context;
-  const { schema } = catalog.kindOf(object);
-  const { desired, applied } = comparable(object, appliedForm(live) ?? {}, live);
-  const isTyped = argoHasType(object, catalog) && typedPassBlockers(object, catalog).length === 0;
-  const predicted = predict({ desired, live, applied, schema }, { isTyped }) as KubeObject;
+/** They drop a zero value that Git means. If the live value is another, someone changed it. */
+const DROP_MEANT_ZEROS = ['empty-env', 'zero-values'];
 
-  const [fromLive, fromPredicted] = [counterparts(live, desired, schema), counterparts(predicted, desired, schema)];
-  const mismatches = differingPaths(live, predicted, schema).map((path) => ({
-    desired: { object: desired, path: (valueAt(live, path) === undefined ? fromPredicted : fromLive)(path) },
-    live: { object: live, path },
-  }));
-  const { noise, real } = separateNoise(manifest, live, mismatches, schema);
-
-  // Git's fields are judged by Git's version, whichever the live object is given in.
-  const judge = judgeOf({ desired: { ...desired, apiVersion: object.apiVersion }, live, applied }, context);
-  const addressFor = (mismatch: Mismatch): Address => {
-    const spot = valueIn(mismatch.desired) === undefined ? mismatch.live : mismatch.desired;
-    return addressOf(spot.object, schema, spot.path);
-  };
-  return [
-    ...real.map((mismatch) => {
-      const address = addressFor(mismatch);
-      return describe(mismatch, address, valueIn(mismatch.desired), judge(mismatch, address));
-    }),
-    ...noise.map(({ change: { rule, before }, isAtRisk, ...mismatch }) => {
-      const reason = rules.find(({ name }) => name === rule)?.reason ?? '';
-      const remedies = isAtRisk ? [SET_LAST_APPLIED] : [];
-      return describe(mismatch, addressFor(mismatch), before, { class: 'noise', rule, reason, remedies });
-    }),
-  ];
+export function isOnPlugin({ declared }: Evaluation): boolean {
+  return declared !== undefined && isMigrated(declared.source);
 }
 
-function describe(mismatch: Mismatch, address: Address, desired: Value | undefined, verdict: Verdict): Difference {
-  const live = valueIn(mismatch.live);
+const keyOf = ({ livePath, desiredPath, live }: Found): string =>
+  JSON.stringify(live === undefined ? [livePath, desiredPath] : livePath);
+
+/**
+ * Compares twice: the object as it is rendered, and as unflap serves it. What only the first finds is noise.
+ * Gives every difference, noise last, and what Argo CD shows for the form that it is really given.
+ */
+export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: Difference[] } {
+  const { object, rendered, changes } = pair.manifest;
+  const onPlugin = isOnPlugin(pair.evaluation);
+  const changeAt = changeFinder(changes);
+  const native = compare(rendered, pair);
+  const served = changes.length > 0 ? compare(object, pair) : native;
+  const [nativeKeys, servedKeys] = [new Set(native.map(keyOf)), new Set(served.map(keyOf))];
+  const leftNatively = new Set(native.filter(({ cause }) => cause === 'left').map(keyOf));
+
+  // The rule's own doing, which the first sync through unflap ends.
+  const isPassing = (found: Found): boolean => {
+    const change = changeAt(found.cause === 'left' ? found.livePath : found.desiredPath);
+    if (!change) return false;
+    if (found.cause === 'left') return change.after === undefined && !leftNatively.has(keyOf(found));
+    return !nativeKeys.has(keyOf(found)) && !isEqual(found.applied, found.desired);
+  };
+  const passing = new Set(served.filter(isPassing));
+  const overwritten = native.filter((found) => isOverwrittenZero(found, changeAt(found.desiredPath)));
+  const overwrittenKeys = new Set(overwritten.map(keyOf));
+  const lasting = served.filter((found) => !passing.has(found) && !overwrittenKeys.has(keyOf(found)));
+  const noise = [...(onPlugin ? [] : native.filter((found) => !servedKeys.has(keyOf(found)))), ...passing].filter(
+    (found) => !found.isHidden && !overwrittenKeys.has(keyOf(found)),
+  );
+
+  const shown = (onPlugin ? served : native).filter(({ isHidden }) => !isHidden);
+  const shownKeys = new Set(shown.map(keyOf));
+  const lastingFailures = failuresOf(object, lasting, pair);
+  const failures = onPlugin || changes.length === 0 ? lastingFailures : failuresOf(rendered, native, pair);
+  const lastingPaths = new Set(lastingFailures.map(({ path }) => formatPath(path)));
+  const fixedFailures = failures.filter(({ path }) => !lastingPaths.has(formatPath(path)));
+
+  const asNoise = (path: Path, reason?: string): Judgement => {
+    // Dropping one unknown field also settles others, and the size of an object is at no path.
+    const name = (changeAt(path) ?? (path.length > 0 ? changes[0] : changes.at(-1)))?.rule;
+    const rule = pair.evaluation.normalized.rules.find((each) => each.name === name);
+    const remedies = [useUnflap(pair.evaluation, onPlugin, object)];
+    return { class: 'noise', rule: name, reason: reason ?? rule?.reason ?? '', remedies };
+  };
+  const leftovers = leftoverKeys(pair);
+  const isLeftover = ({ livePath: [field, key] }: Found): boolean => field === 'data' && leftovers.has(String(key));
+  const real = [...lasting, ...overwritten].filter((found) => !isLeftover(found));
+
+  return {
+    argoCd: statusOf(failures, shown.length > 0 || !pair.live),
+    differences: [
+      ...lastingFailures.map(({ path, reason, remedies }) =>
+        describeAt(path, object, pair, { class: 'fails', reason, remedies }),
+      ),
+      ...real.map((found) => {
+        const address = addressFor(found, pair);
+        const hidden = !shownKeys.has(keyOf(found));
+        return describe(found, address, pair, { ...judge(found, address, pair), ...(hidden && { hidden }) });
+      }),
+      ...[...leftovers].map(([key, judgement]) => {
+        const hidden = !shown.some(({ livePath }) => isEqual([...livePath], ['data', key]));
+        return describeAt(['data', key], object, pair, { ...judgement, ...(hidden && { hidden }) });
+      }),
+      ...fixedFailures.map(({ path, reason }) => describeAt(path, rendered, pair, asNoise(path, reason))),
+      ...noise.map((found) => {
+        const judgement = asNoise(found.cause === 'left' ? found.livePath : found.desiredPath);
+        const isAtRisk = found.cause === 'left' && pair.mode === 'client-side';
+        const remedies = [...(isAtRisk ? [SET_LAST_APPLIED] : []), ...judgement.remedies];
+        const desired = found.cause === 'left' ? changeAt(found.livePath)?.before : found.desired;
+        const hidden = !shownKeys.has(keyOf(found));
+        return describe({ ...found, desired }, addressFor(found, pair), pair, {
+          ...judgement,
+          remedies,
+          ...(hidden && { hidden }),
+        });
+      }),
+    ],
+  };
+}
+
+function statusOf(failures: readonly Failure[], differs: boolean): ArgoCdStatus {
+  const worst = ARGO_CD_STATUSES.findLast((status) => failures.some(({ stage }) => stage === status));
+  return worst ?? (differs ? 'out-of-sync' : 'synced');
+}
+
+function isOverwrittenZero({ live, desired }: Found, change: Change | undefined): boolean {
+  const isDropped = change !== undefined && DROP_MEANT_ZEROS.includes(change.rule) && isEqual(change.before, desired);
+  return isDropped && !isEmpty(live) && !isFields(live);
+}
+
+/** By its keys, on the side that has the value. */
+function addressFor({ form, desired, desiredPath, livePath }: Found, { schema, compared }: Pair): Address {
+  return desired === undefined ? addressOf(compared ?? form, schema, livePath) : addressOf(form, schema, desiredPath);
+}
+
+function describeAt(path: Path, form: KubeObject, pair: Pair, judgement: Judgement): Difference {
+  const [desired, live] = [form, pair.compared].map((side) => (path.length > 0 ? valueAt(side, path) : undefined));
+  return describe(
+    { form, desired, live, desiredPath: path, livePath: path },
+    addressOf(form, pair.schema, path),
+    pair,
+    judgement,
+  );
+}
+
+type Sides = Pick<Found, 'form' | 'desired' | 'live' | 'desiredPath' | 'livePath'>;
+
+function describe(sides: Sides, address: Address, { compared }: Pair, judgement: Judgement): Difference {
+  const { form, desired, live, desiredPath, livePath } = sides;
   // Either side may be the one that shows a Secret to be there.
-  const mask = (value: Value): Value =>
-    [mismatch.desired, mismatch.live].reduce((shown, { object, path }) => maskAt(object, path, shown), value);
+  const mask = (value: Value): Value => maskAt(compared ?? form, livePath, maskAt(form, desiredPath, value));
   return {
     path: formatAddress(address),
     ...(desired !== undefined && { desired: mask(desired) }),
     ...(live !== undefined && { live: mask(live) }),
-    ...verdict,
+    ...judgement,
   };
 }

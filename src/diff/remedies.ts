@@ -1,67 +1,104 @@
-import { ignoreDifferencesYaml } from '../argocd/ignore-differences.ts';
+import { configSnippet } from '../config/snippet.ts';
 import { identify } from '../manifest/identity.ts';
+import { maskAt } from '../manifest/mask.ts';
 import { type Path, valueAt } from '../manifest/path.ts';
-import { isEqual, isZero, type KubeObject, type Value } from '../manifest/value.ts';
-import { toYaml } from '../manifest/write.ts';
+import { isEqual, isZero, type Value } from '../manifest/value.ts';
+import { toJson } from '../manifest/write.ts';
 import { sorted } from '../rules/custom/actions.ts';
 import { canonicalDuration } from '../rules/custom/duration.ts';
 import { Draft, type Surroundings } from '../rules/draft.ts';
-import type { Rule } from '../rules/rule.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import { type Address, formatAddress } from '../schema/address.ts';
 import { canonicalQuantity } from '../schema/quantity.ts';
-import { once } from '../support/cached.ts';
-import type { Remedy } from './report.ts';
+import { cached } from '../support/cached.ts';
+import { groupBy } from '../support/group-by.ts';
+import type { Found, Pair } from './pair.ts';
+import type { AdvisedConfig, AdvisedRule, Remedy } from './report.ts';
 
-export const SET_LAST_APPLIED: Remedy = {
-  title: 'Before the first sync with unflap, keep that sync from clearing the field:',
-  text: 'unflap render SOURCE | kubectl apply set-last-applied -f -\n',
-};
+// The remedies that are unflap's own configuration.
 
-export function ignoreDifferences(object: KubeObject, address: Address): Remedy {
-  return { title: 'To leave the field to it, add to the Application:', text: ignoreDifferencesYaml(object, address) };
+export function configRemedy(title: string, config: AdvisedConfig, evaluation: Evaluation): Remedy {
+  return { title, text: configSnippet(evaluation, { ...config }), config };
 }
 
-/** A custom rule, where the live value is the desired one as an operator writes it back. */
-export function customRule(object: KubeObject, address: Address, desired: Value, live: Value | undefined): Remedy[] {
-  const rewrite = rewriteBetween(desired, live);
-  if (!rewrite) return [];
-  const { group, kind } = identify(object);
-  const rule = {
-    name: `${kind.toLowerCase()}-rewrites`,
-    match: { group, kind },
-    path: formatAddress(address),
-    ...rewrite,
-  };
-  return [{ title: 'To write it as the operator does, add to .unflap.yaml:', text: toYaml({ rules: [rule] }) }];
+/** All the configuration that these remedies advise for one source, as one snippet. */
+export function combined(remedies: readonly Remedy[], evaluation: Evaluation): Remedy[] {
+  const enable = [...new Set(remedies.flatMap(({ config }) => config?.enable ?? []))];
+  const entries = remedies.flatMap(({ config }) => config?.rules ?? []);
+  const rules = [...groupBy(entries, (rule) => toJson({ ...rule, path: '' })).values()].map((alike) => {
+    const paths = [...new Set(alike.flatMap(({ path }) => path))];
+    return { ...alike[0], path: paths.length > 1 ? paths : paths[0] } as AdvisedRule;
+  });
+  const config = { ...(enable.length > 0 && { enable }), ...(rules.length > 0 && { rules }) };
+  return isZero(config)
+    ? []
+    : [configRemedy('The configuration that is advised above, in one piece:', config, evaluation)];
 }
 
-function rewriteBetween(desired: Value, live: Value | undefined): { action: string } | undefined {
-  if (live === undefined) return isZero(desired) ? { action: 'drop-empty' } : undefined;
+/** A custom rule, where the live value is Git's as an operator writes it back. */
+export function rewriteRule(found: Found, address: Address, { manifest, evaluation }: Pair): Remedy | undefined {
+  const rewrite = rewriteBetween(found);
+  if (!rewrite) return undefined;
+  const { group, kind, name } = identify(manifest.object);
+  // A default may be right for this object only.
+  const match = { group, kind, ...(rewrite.action === 'default' && { name }) };
+  const rule = { name: `${kind.toLowerCase()}-rewrites`, match, path: formatAddress(address), ...rewrite };
+  return configRemedy(
+    'Write it in Git as the cluster has it, or add a rule that does so.',
+    { rules: [rule] },
+    evaluation,
+  );
+}
+
+function rewriteBetween({
+  desired,
+  live,
+  cause,
+  form,
+  desiredPath,
+}: Found): { action: string; value?: Value } | undefined {
+  if (desired === undefined) {
+    const canBeShown = live !== undefined && isEqual(maskAt(form, desiredPath, live), live);
+    return cause === 'added' && canBeShown ? { action: 'default', value: live } : undefined;
+  }
+  if (live === undefined) return desired === null || isZero(desired) ? { action: 'drop-empty' } : undefined;
   if (canonicalDuration(desired) === live) return { action: 'duration' };
   if (canonicalQuantity(desired) === live) return { action: 'quantity' };
   return Array.isArray(desired) && isEqual(sorted(desired), live) ? { action: 'sort' } : undefined;
 }
 
-/** Finds a rule that is off for this object, and that would drop the value at a path or make it the live one. */
-export function rulesToEnable(
-  object: KubeObject,
-  rules: readonly Rule[],
-  surroundings: Surroundings,
-): (path: Path, live: Value | undefined) => Remedy[] {
-  const outcomes = once(() =>
-    rules.map((rule) => {
-      const draft = new Draft(object, surroundings);
-      rule.apply(draft);
-      return { rule, object: draft.object, paths: new Set(draft.changes.map(({ path }) => JSON.stringify(path))) };
-    }),
+export function dropRule(address: Address, { manifest, evaluation }: Pair): Remedy {
+  const { group, kind, name } = identify(manifest.object);
+  const rule = { name: 'not-stored', match: { group, kind, name }, path: formatAddress(address), action: 'drop' };
+  const title =
+    'Delete the field in Git, or add a rule that drops it. Remove that rule once the cluster keeps the field.';
+  return configRemedy(title, { rules: [rule] }, evaluation);
+}
+
+const surroundingsOf = cached(
+  ({ normalized: { catalog, manifests } }: Evaluation): Surroundings => ({
+    catalog,
+    objects: manifests.map(({ rendered }) => rendered),
+  }),
+);
+
+/** What each rule would still change in the normalized object. Only one that is off changes anything. */
+const outcomesOf = cached(({ manifest, evaluation }: Pair) =>
+  evaluation.normalized.rules.map((rule) => {
+    const draft = new Draft(manifest.object, surroundingsOf(evaluation));
+    rule.apply(draft);
+    return { rule, object: draft.object, paths: new Set(draft.changes.map(({ path }) => JSON.stringify(path))) };
+  }),
+);
+
+/** A rule or a ready-made set that is off for this object, and would drop the value or make it the live one. */
+export function ruleToEnable(path: Path, live: Value | undefined, pair: Pair): Remedy | undefined {
+  const outcome = outcomesOf(pair).find(
+    ({ paths, object }) =>
+      paths.has(JSON.stringify(path)) && [undefined, live].some((value) => isEqual(valueAt(object, path), value)),
   );
-  return (path, live) =>
-    outcomes()
-      .filter(({ paths }) => paths.has(JSON.stringify(path)))
-      .filter((outcome) => [undefined, live].some((value) => isEqual(valueAt(outcome.object, path), value)))
-      .slice(0, 1)
-      .map(({ rule: { name, risk } }) => ({
-        title: `A rule that is off would settle it. ${risk ? `${risk} ` : ''}In .unflap.yaml:`,
-        text: `enable: [${name}]\n`,
-      }));
+  if (!outcome) return undefined;
+  const { name, description, risk } = outcome.rule;
+  const title = `Turn on ${name}. ${description}${risk ? ` The risk: ${risk}` : ''}`;
+  return configRemedy(title, { enable: [name] }, pair.evaluation);
 }

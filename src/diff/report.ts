@@ -1,49 +1,102 @@
+import type { DiffMode } from '../argocd/diff-mode.ts';
 import type { ObjectId } from '../manifest/identity.ts';
 import type { Value } from '../manifest/value.ts';
 import type { Location } from '../support/errors.ts';
 
 export interface DiffReport {
-  /** Nothing but noise differs, and no object is missing or left over. */
+  /** Every Application settles, as it is or on unflap. */
   readonly clean: boolean;
+  /** One for each Application, or for each source that was given without one. */
+  readonly applications: readonly ApplicationDiff[];
   /** Every desired object in its order, then the live ones that left Git. */
   readonly objects: readonly ObjectDiff[];
 }
 
+/** What Argo CD shows now, mildest first. With `sync-fails` or `diff-fails` it shows an error. */
+export const ARGO_CD_STATUSES = ['synced', 'out-of-sync', 'sync-fails', 'diff-fails'] as const;
+export type ArgoCdStatus = (typeof ARGO_CD_STATUSES)[number];
+
 /**
- * `synced` may still have noise. `missing` is not in the cluster. `extra` is in the cluster, tracked by
- * the same Application, and not in Git. `skipped` is a hook or an encrypted object.
+ * Mildest first. `settles` needs nothing. `unflap-fixes` flaps or fails, and is Synced after one sync through
+ * unflap. `drift` is a real difference. With `needs-decision` a sync is no help, with or without unflap.
+ */
+export const VERDICTS = ['settles', 'unflap-fixes', 'drift', 'needs-decision'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface ApplicationDiff {
+  readonly name?: string;
+  /** The Application's own. An object can have another. */
+  readonly mode: DiffMode;
+  /** All its sources are on the plugin. */
+  readonly onPlugin: boolean;
+  /** The worst among its objects. */
+  readonly argoCd: ArgoCdStatus;
+  readonly verdict: Verdict;
+  /** For each source, all the configuration that its differences advise, as one snippet. */
+  readonly remedies: readonly Remedy[];
+}
+
+/**
+ * What is left under unflap: `synced` may still have noise. `missing` is not in the cluster. `extra` is in the
+ * cluster, tracked by the same Application, and not in Git. `skipped` is a hook or an encrypted object.
  */
 export type ObjectStatus = 'synced' | 'out-of-sync' | 'missing' | 'extra' | 'skipped';
 
 export interface ObjectDiff {
+  readonly application?: string;
   readonly object: ObjectId;
   readonly origin: Location;
   readonly status: ObjectStatus;
-  /** What holds for the whole object, such as the field that turns off Argo CD's typed pass. */
+  readonly argoCd: ArgoCdStatus;
+  readonly verdict: Verdict;
+  /** What holds for the whole object, such as a field that Argo CD does not know. */
   readonly notes: readonly string[];
+  /** For an object that is missing or extra. */
+  readonly remedies: readonly Remedy[];
   readonly differences: readonly Difference[];
 }
 
 export interface Difference {
-  /** `noise` is gone under unflap, `managed` belongs to another manager, and the rest is `drift`. */
-  readonly class: 'noise' | 'managed' | 'drift';
-  /** For people, such as `spec.template.spec.containers[name=web].image`. */
+  /**
+   * `noise` is gone under unflap. `managed` is written by a controller. `stuck` outlasts a sync, because the cluster
+   * does not keep what Git says. `fails` makes the sync or the diff fail. The rest is `drift`.
+   */
+  readonly class: 'noise' | 'managed' | 'stuck' | 'fails' | 'drift';
+  /** For people, such as `spec.template.spec.containers[name=web].image`. Empty for the whole object. */
   readonly path: string;
   /** Absent where that side lacks the field. Of noise, the value before the rule. Secret values are masked. */
   readonly desired?: Value;
   readonly live?: Value;
+  /** Argo CD does not show this difference. */
+  readonly hidden?: true;
   /** Of noise: the rule that removes it. */
   readonly rule?: string;
   /** Who wrote the live value, from managedFields. */
   readonly manager?: string;
-  /** One line on why it differs. */
+  /** Why it differs. */
   readonly reason: string;
+  /** At least one. The first is the one to try first. */
   readonly remedies: readonly Remedy[];
 }
 
 export interface Remedy {
   /** Where the text goes, and what it does. */
   readonly title: string;
-  /** Ready to paste. */
+  /** Ready to paste. Empty where the title says it all. */
   readonly text: string;
+  /** Where the text is unflap's configuration: the same as data. */
+  readonly config?: AdvisedConfig;
 }
+
+export interface AdvisedConfig {
+  readonly enable?: string[];
+  readonly rules?: AdvisedRule[];
+}
+
+export type AdvisedRule = {
+  name: string;
+  match: Record<string, string>;
+  path: string | string[];
+  action: string;
+  value?: Value;
+};

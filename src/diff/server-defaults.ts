@@ -45,3 +45,21 @@ const DEFAULTED: Record<string, string> = {
 export function isDefaulted(struct: Schema | undefined, field: string | number): boolean {
   return DEFAULTED[struct?.name ?? '']?.split(' ').includes(String(field)) ?? false;
 }
+
+/** The defaults that Argo CD's own prediction lacks. */
+const UNKNOWN_TO_ARGO_CD = [
+  'PersistentVolumeClaim.apiVersion',
+  'PersistentVolumeClaim.kind',
+  'ResourceFieldSelector.divisor',
+];
+
+export function isDefaultedByArgoCd(struct: Schema | undefined, field: string): boolean {
+  return isDefaulted(struct, field) && !UNKNOWN_TO_ARGO_CD.includes(`${struct?.name}.${field}`);
+}
+
+/** The server keeps what it assigned to a Service when an update leaves it out. */
+export function isAllocated(struct: Schema | undefined, field: string): boolean {
+  if (struct?.name === 'ServicePort') return field === 'nodePort';
+  const allocated = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy', 'healthCheckNodePort'];
+  return struct?.name === 'ServiceSpec' && allocated.includes(field);
+}

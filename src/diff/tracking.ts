@@ -1,8 +1,9 @@
+import { COMPARE_OPTIONS } from '../argocd/diff-mode.ts';
 import { isHook } from '../argocd/hooks.ts';
 import { annotation, identify } from '../manifest/identity.ts';
 import { stringAt, valueAt } from '../manifest/path.ts';
 import type { KubeObject } from '../manifest/value.ts';
-import { appliedForm } from './managers.ts';
+import { appliedFields, lastApplied } from './managers.ts';
 
 // How Argo CD marks what it syncs, and what it leaves out of an Application's status.
 
@@ -21,10 +22,11 @@ export function applicationOf(live: KubeObject): string | undefined {
     return isOwn ? `id ${application}` : undefined;
   }
   const label = TRACKING_LABELS.map((key) => stringAt(live, ['metadata', 'labels', key])).find(Boolean);
-  return label && appliedForm(live) && !valueAt(live, ['metadata', 'ownerReferences']) ? `label ${label}` : undefined;
+  const wasSynced = lastApplied(live) ?? appliedFields(live);
+  return label && wasSynced && !valueAt(live, ['metadata', 'ownerReferences']) ? `label ${label}` : undefined;
 }
 
 /** Whether Argo CD is OutOfSync over this object once it has left Git. */
 export function needsPruning(live: KubeObject): boolean {
-  return !isHook(live) && !annotation(live, 'argocd.argoproj.io/compare-options')?.includes('IgnoreExtraneous');
+  return !isHook(live) && !annotation(live, COMPARE_OPTIONS)?.includes('IgnoreExtraneous');
 }

@@ -1,10 +1,13 @@
 import { type Cause, typedPassCauses } from '../argocd/causes.ts';
+import { DIFF_MODES, type DiffMode, diffModeOf } from '../argocd/diff-mode.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { maskAt } from '../manifest/mask.ts';
 import { formatPath } from '../manifest/path.ts';
-import type { KubeObject, Value } from '../manifest/value.ts';
-import type { Change } from '../rules/draft.ts';
+import type { Value } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
+import type { NormalizedManifest } from '../rules/normalize.ts';
+import { childSchema } from '../schema/model.ts';
+import { argoHasType } from '../schema/typed-pass.ts';
 import type { Location } from '../support/errors.ts';
 
 /** Without `before` the rule added a field, and without `after` it removed one. */
@@ -14,6 +17,10 @@ export interface ExplainedChange {
   readonly after?: Value;
   readonly rule: string;
   readonly reason: string;
+  /** The modes in which Argo CD is OutOfSync, or fails, without this change. */
+  readonly modes: readonly DiffMode[];
+  /** The object's own mode is among them or, where that is not known, any mode is. */
+  readonly matters: boolean;
 }
 
 export interface ExplainedObject {
@@ -22,6 +29,8 @@ export interface ExplainedObject {
   /** Its place among the manifests that were normalized together. */
   readonly index: number;
   readonly origin: Location;
+  /** How Argo CD compares it. Absent when the source was given without its Application. */
+  readonly mode?: DiffMode;
   readonly causes: readonly Cause[];
   /** One for each of the manifest's changes, in their order. */
   readonly changes: readonly ExplainedChange[];
@@ -35,29 +44,39 @@ export interface ExplainReport {
 
 /** Every change that the rules made, and why. It holds no Secret's value. */
 export function explain(applications: readonly Evaluation[]): ExplainReport {
-  const objects = applications.flatMap(({ name, normalized: { manifests, catalog, rules } }) => {
-    const reasons = new Map(rules.map((rule) => [rule.name, rule.reason]));
-    return manifests.map(({ rendered, origin, changes }, index) => ({
-      application: name,
-      object: identify(rendered),
-      index,
-      origin,
-      causes: typedPassCauses(rendered, catalog),
-      changes: changes.map((change) => explainChange(rendered, change, reasons.get(change.rule) ?? '')),
-    }));
-  });
+  const objects = applications.flatMap((evaluation) =>
+    evaluation.normalized.manifests.map((manifest, index) => explainObject(manifest, index, evaluation)),
+  );
   return {
     objectCount: objects.length,
     objects: objects.filter(({ causes, changes }) => causes.length + changes.length > 0),
   };
 }
 
-function explainChange(object: KubeObject, { path, before, after, rule }: Change, reason: string): ExplainedChange {
-  return {
-    path: formatPath(path),
-    ...(before !== undefined && { before: maskAt(object, path, before) }),
-    ...(after !== undefined && { after: maskAt(object, path, after) }),
-    rule,
-    reason,
-  };
+function explainObject(manifest: NormalizedManifest, index: number, evaluation: Evaluation): ExplainedObject {
+  const { rendered: object, origin } = manifest;
+  const { name, spec, declared, normalized } = evaluation;
+  const { catalog, rules } = normalized;
+  const mode = spec && diffModeOf(object, spec, declared?.application);
+  const causes = typedPassCauses(object, catalog);
+  const kind = catalog.kindOf(object);
+  const hasType = argoHasType(object, catalog);
+  const facts = { object, hasType, isBuiltIn: kind.source === 'built-in', isTyped: hasType && causes.length === 0 };
+
+  const changes = manifest.changes.map((change): ExplainedChange => {
+    const { path, before, after } = change;
+    const rule = rules.find((each) => each.name === change.rule);
+    const schema = path.reduce(childSchema, kind.schema);
+    const modes = rule?.mattersIn?.(change, { ...facts, schema }) ?? DIFF_MODES;
+    return {
+      path: formatPath(path),
+      ...(before !== undefined && { before: maskAt(object, path, before) }),
+      ...(after !== undefined && { after: maskAt(object, path, after) }),
+      rule: change.rule,
+      reason: rule?.reason ?? '',
+      modes,
+      matters: mode ? modes.includes(mode) : modes.length > 0,
+    };
+  });
+  return { application: name, object: identify(object), index, origin, mode, causes, changes };
 }

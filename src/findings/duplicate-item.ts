@@ -1,6 +1,7 @@
+import { repeatsIn } from '../schema/repeats.ts';
 import { pathOf } from '../schema/walk.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { isEnv, isPorts, keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
+import { isEnv, isPorts, keepOne, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
 
 export const duplicateItem: Diagnosis = {
   name: 'duplicate-item',

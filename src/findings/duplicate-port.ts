@@ -1,7 +1,8 @@
+import { usesServerSideApply } from '../argocd/diff-mode.ts';
+import { repeatsIn } from '../schema/repeats.ts';
 import { pathOf } from '../schema/walk.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { usesServerSideApply } from './support/application.ts';
-import { isPorts, keepOne, repeatsIn, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
+import { isPorts, keepOne, SERVER_SIDE_APPLY_REFUSES } from './support/repeats.ts';
 
 export const duplicatePort: Diagnosis = {
   name: 'duplicate-port',
@@ -14,7 +15,7 @@ export const duplicatePort: Diagnosis = {
     const isTolerated = node.schema?.items?.name === 'ContainerPort' && sameName.length === 0;
     return [...repeats.values()].map((repeat) => ({
       path: [...pathOf(node), repeat.index],
-      severity: isTolerated && !usesServerSideApply(subject) ? 'warning' : 'error',
+      severity: isTolerated && !usesServerSideApply(subject.object, subject.application.spec) ? 'warning' : 'error',
       message: `ports[${repeat.first}] already has ${repeat.identity}.`,
       consequence: isTolerated
         ? `${SERVER_SIDE_APPLY_REFUSES}, and client-side apply cannot tell the two apart.`

@@ -1,6 +1,7 @@
+import { usesServerSideApply } from '../argocd/diff-mode.ts';
 import { isEqual, isZero } from '../manifest/value.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { isCompared, usesServerSideApply } from './support/application.ts';
+import { isCompared } from './support/application.ts';
 import { ignoreField } from './support/remedies.ts';
 
 const DATA = ['data'];
@@ -10,7 +11,7 @@ export const emptySecret: Diagnosis = {
   ofObject(subject) {
     const { object, groupKind } = subject;
     if (groupKind !== 'Secret' || !isEqual(object.data, {}) || !isZero(object.stringData ?? {})) return undefined;
-    if (!isCompared(subject, DATA) || usesServerSideApply(subject)) return undefined;
+    if (!isCompared(subject, DATA) || usesServerSideApply(subject.object, subject.application.spec)) return undefined;
     return {
       path: DATA,
       severity: 'warning',

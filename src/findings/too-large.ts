@@ -1,17 +1,21 @@
+import { hasSyncOption, optsOutOfServerSideApply, usesServerSideApply } from '../argocd/diff-mode.ts';
 import { SYNC_OPTIONS, syncOptionsOf } from '../argocd/sync-options.ts';
 import { isTooLargeForLastApplied } from '../rules/last-applied.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { hasSyncOption, optsOutOfServerSideApply, usesServerSideApply } from './support/application.ts';
 import { annotate } from './support/remedies.ts';
 
 export const tooLarge: Diagnosis = {
   name: 'too-large',
   ofObject(subject) {
     const { object } = subject;
-    if (usesServerSideApply(subject) || hasSyncOption(subject, 'Replace')) return undefined;
+    if (
+      usesServerSideApply(subject.object, subject.application.spec) ||
+      hasSyncOption(subject.object, subject.application.spec, 'Replace')
+    )
+      return undefined;
     if (!isTooLargeForLastApplied(object)) return undefined;
     const others = syncOptionsOf(object).filter((option) => !option.startsWith('ServerSideApply='));
-    const optOut = optsOutOfServerSideApply(subject) ? ', and opts out of server-side apply' : '';
+    const optOut = optsOutOfServerSideApply(subject.object) ? ', and opts out of server-side apply' : '';
     return {
       severity: 'error',
       message: `The object is too large for client-side apply${optOut}.`,

@@ -1,3 +1,4 @@
+import { configSnippet } from '../config/snippet.ts';
 import { maskAt } from '../manifest/mask.ts';
 import type { Value } from '../manifest/value.ts';
 import { toYaml } from '../manifest/write.ts';
@@ -5,7 +6,7 @@ import { nearestField } from '../schema/nearest-field.ts';
 import { type Node, type ParentNode, pathOf } from '../schema/walk.ts';
 import type { Diagnosis, Remedy } from './diagnosis.ts';
 import type { Subject } from './subject.ts';
-import { snippetFor } from './support/remedies.ts';
+import { withoutSecret } from './support/remedies.ts';
 
 export const unknownField: Diagnosis = {
   name: 'unknown-field',
@@ -20,7 +21,7 @@ export const unknownField: Diagnosis = {
         consequence: 'The field reaches the cluster unchecked.',
         remedy: {
           text: 'If the cluster has this field, upgrade unflap or turn the finding off.',
-          snippet: snippetFor('.unflap.yaml', { disable: ['unknown-field'] }),
+          snippet: configSnippet(subject.application, { disable: ['unknown-field'] }),
         },
       };
     }
@@ -31,7 +32,7 @@ export const unknownField: Diagnosis = {
         'The setting has no effect. The server drops it, so the object stays OutOfSync, and server-side apply fails.',
       remedy: correction ?? {
         text: 'Delete the field. unflap can drop it for you, from a built-in kind or one whose CRD is in the render.',
-        snippet: snippetFor('.unflap.yaml', { enable: ['unknown-fields'] }),
+        snippet: configSnippet(subject.application, { enable: ['unknown-fields'] }),
       },
     };
   },
@@ -42,7 +43,10 @@ function correct(node: Node, { object }: Subject): Remedy | undefined {
   const key = String(node.key);
   // What is inside a list or a map stays as it is, and could be long.
   const value = typeof node.value === 'object' ? null : maskAt(object, pathOf(node), node.value);
-  const remedy = (text: string, fields: Value): Remedy => ({ text, snippet: toYaml(fields).replace(/ null$/m, '') });
+  const remedy = (text: string, fields: Value): Remedy => {
+    const snippet = toYaml(fields).replace(/ null$/m, '');
+    return { text, snippet: value === null || value === node.value ? snippet : withoutSecret(snippet) };
+  };
 
   const nearest = nearestField(node);
   if (nearest) return remedy(`Did you mean "${nearest}"?`, { [nearest]: value });

@@ -1,3 +1,4 @@
+import { hasSyncOption } from '../argocd/diff-mode.ts';
 import { SYNC_OPTIONS, syncOptionsOf } from '../argocd/sync-options.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { toYaml } from '../manifest/write.ts';
@@ -8,7 +9,6 @@ import { cached } from '../support/cached.ts';
 import { nearestName } from '../support/suggest.ts';
 import type { Diagnosis, Remedy } from './diagnosis.ts';
 import type { Cluster, Subject } from './subject.ts';
-import { hasSyncOption } from './support/application.ts';
 import { annotate } from './support/remedies.ts';
 import { isInBuiltInGroup, isListed } from './support/served.ts';
 
@@ -74,7 +74,8 @@ function forCustom(subject: Subject): Remedy | undefined {
   if (defined.includes(object.apiVersion)) return undefined;
   const apiVersion = defined.at(-1);
   if (apiVersion) return { text: 'Use a version that its CRD serves.', snippet: toYaml({ apiVersion }) };
-  if (isListed(application, object) !== false || hasSyncOption(subject, SKIP_DRY_RUN)) return undefined;
+  if (isListed(application, object) !== false || hasSyncOption(subject.object, subject.application.spec, SKIP_DRY_RUN))
+    return undefined;
   return {
     text: 'Install its CRD first. If an operator creates that during the sync, let Argo CD go ahead:',
     snippet: annotate({ [SYNC_OPTIONS]: [...syncOptionsOf(object), `${SKIP_DRY_RUN}=true`].join(',') }),

@@ -1,7 +1,7 @@
+import { configSnippet } from '../config/snippet.ts';
 import { existsIn } from '../schema/model.ts';
 import { isInside } from '../schema/walk.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { snippetFor } from './support/remedies.ts';
 
 export const unsupportedField: Diagnosis = {
   name: 'unsupported-field',
@@ -19,7 +19,7 @@ export const unsupportedField: Diagnosis = {
       consequence: 'The server drops the field, so the object stays OutOfSync, and server-side apply fails.',
       remedy: {
         text: `${isTooNew ? 'Upgrade the cluster, or delete' : 'Delete'} the field. unflap can drop it for you.`,
-        snippet: snippetFor('.unflap.yaml', { enable: ['unknown-fields'] }),
+        snippet: configSnippet(application, { enable: ['unknown-fields'] }),
       },
     };
   },

@@ -1,7 +1,7 @@
 import { childAt, type Path } from './path.ts';
 import { isFields, type KubeObject, type Value } from './value.ts';
 
-const MASK = '********';
+export const MASK = '********';
 
 /** Where a value is, as far as secrecy goes. In a Secret, all is hidden that is not known to be harmless. */
 type Place = 'outside' | 'secret' | 'metadata' | 'tags' | 'hidden' | 'content';

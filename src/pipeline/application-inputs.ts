@@ -36,7 +36,12 @@ async function inputsOf(application: Manifest, options: PipelineOptions): Promis
   return entries.map((entry) => {
     const { options: sourceOptions, config } = readParameters(entry.parameters);
     const source = localSource(root, { ...entry, revision: commit ?? entry.targetRevision }, sourceOptions, options);
-    return { ...sourceInput(source, config), spec: entry.spec, cluster: clusterOf(entry.spec) };
+    return {
+      ...sourceInput(source, config),
+      spec: entry.spec,
+      declared: entry.declared,
+      cluster: clusterOf(entry.spec),
+    };
   });
 }
 

@@ -1,3 +1,4 @@
+import { usesJq } from '../argocd/ignored-fields.ts';
 import { loadSettings, type Settings } from '../config/settings.ts';
 import { readManifests } from '../manifest/read.ts';
 import type { Manifest } from '../manifest/value.ts';
@@ -17,10 +18,11 @@ export async function evaluate(input: Input, options: PipelineOptions, settings?
   const { normalize, isOn } = settings ?? (await settingsOf(input, options));
   const diagnoses = options.diagnoses && isOn('changing-field');
   const { manifests, changingFields } = input.rendered ?? (await render(input, { ...options, diagnoses }));
-  const { name, namespace, cluster, apiVersions, spec } = input;
+  const { name, namespace, cluster, apiVersions, spec, declared } = input;
+  const jq = usesJq(spec) ? await (await import('./jq.ts')).openJq() : undefined;
   const locate = options.diagnoses ? (await import('./locate.ts')).fieldLocator(input) : undefined;
   const normalized = await normalize(manifests);
-  return { name, namespace, cluster, apiVersions, spec, normalized, changingFields, isOn, locate };
+  return { name, namespace, cluster, apiVersions, spec, declared, jq, normalized, changingFields, isOn, locate };
 }
 
 /** One after the other, so that a long list does not start a renderer for each at once. */

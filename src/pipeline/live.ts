@@ -1,25 +1,57 @@
 import { whySkipped } from '../diff/diff.ts';
-import { getObjects } from '../kubernetes/kubectl.ts';
+import { apiPath } from '../kubernetes/discovery.ts';
 import { identify } from '../manifest/identity.ts';
+import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { readManifests } from '../manifest/read.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import { readOperand } from '../support/files.ts';
+import type { Destination } from './destination.ts';
+
+const REQUESTS_AT_ONCE = 16;
 
 /** Live objects as `kubectl get -o yaml` prints them, from files or "-". */
 export function readLive(paths: readonly string[]): Manifest[] {
   return paths.map(readOperand).flatMap(({ text, file }) => readManifests(text, file));
 }
 
-/** Reads the live form of each desired object that has one. kubectl is given their names, and nothing else. */
-export function getLive(evaluations: readonly Evaluation[], context: string | undefined): Manifest[] {
-  const references = evaluations.flatMap(({ normalized, namespace }) =>
-    normalized.manifests.filter(({ object }) => !whySkipped(object)).map(({ object }) => reference(object, namespace)),
-  );
-  return references.length > 0 ? getObjects(references, context) : [];
+/**
+ * Reads the live form of each desired object, and of those that the Application's status lists for pruning.
+ * It only reads. `namespace` is for an object that neither Git nor the Application gives one.
+ */
+export async function fetchLive(
+  evaluations: readonly Evaluation[],
+  { client, resourceOf }: Destination,
+  namespace = 'default',
+): Promise<Manifest[]> {
+  function pathOf(object: KubeObject, evaluation: Evaluation): string[] {
+    const resource = resourceOf(object);
+    if (!resource) return [];
+    const id = identify(object);
+    const scope = resource.namespaced ? ['namespaces', id.namespace ?? evaluation.namespace ?? namespace] : [];
+    return [[apiPath(resource.apiVersion), ...[...scope, resource.plural, id.name].map(encodeURIComponent)].join('/')];
+  }
+
+  const paths = new Set(evaluations.flatMap((each) => wantedBy(each).flatMap((object) => pathOf(object, each))));
+  const queue = [...paths].entries();
+  const found: Manifest[][] = [];
+  async function work(): Promise<void> {
+    for (const [index, path] of queue) {
+      const { status, body } = await client.request('GET', path, { tolerate: [404] });
+      found[index] = status === 404 ? [] : [{ object: body as KubeObject, origin: { file: 'the cluster' } }];
+    }
+  }
+  await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));
+  return found.flat();
 }
 
-function reference(object: KubeObject, destination: string | undefined): KubeObject {
-  const { name, namespace = destination } = identify(object);
-  return { apiVersion: object.apiVersion, kind: object.kind, metadata: { name, ...(namespace && { namespace }) } };
+function wantedBy({ normalized, declared }: Evaluation): KubeObject[] {
+  const toPrune = listAt(declared?.application, ['status', 'resources'])
+    .filter((resource) => valueAt(resource, ['requiresPruning']) === true)
+    .map((resource): KubeObject => {
+      const text = (field: string): string => stringAt(resource, [field]) ?? '';
+      const apiVersion = [text('group'), text('version')].filter(Boolean).join('/');
+      return { apiVersion, kind: text('kind'), metadata: { name: text('name'), namespace: text('namespace') } };
+    });
+  return [...normalized.manifests.map(({ object }) => object), ...toPrune].filter((object) => !whySkipped(object));
 }

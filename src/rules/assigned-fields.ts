@@ -1,3 +1,4 @@
+import { DIFF_MODES, PREDICTING_MODES } from '../argocd/diff-mode.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { EACH, type PathPattern, select } from '../manifest/path.ts';
 import { isZero, type Value } from '../manifest/value.ts';
@@ -33,8 +34,10 @@ const ASSIGNED = new Map<string, PathPattern[]>(
 
 export const assignedFields: Rule = {
   name: 'assigned-fields',
-  description: 'Drops a blank that the server or a controller fills in.',
-  reason: 'The server or a controller fills this field, and the blank then differs from what it wrote.',
+  description: 'Drops a blank that the cluster or a controller fills in.',
+  reason:
+    'The cluster or a controller fills in this blank. Argo CD then shows the filled value as a difference, and a sync can clear it.',
+  mattersIn: (_change, { object }) => (object.kind === 'Service' ? PREDICTING_MODES : DIFF_MODES),
   apply(draft) {
     const { object } = draft;
     // Nothing writes the rules of a role that is not aggregated.

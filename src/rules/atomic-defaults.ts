@@ -8,8 +8,10 @@ import { isClaimTemplate, omitsZero, storedWhenUnset } from './stored-form.ts';
 
 export const atomicDefaults: Rule = {
   name: 'atomic-defaults',
-  description: 'Writes what server-side apply replaces whole exactly as it is stored.',
-  reason: 'Server-side apply compares the value around this field whole, so it must read as stored.',
+  description: 'Writes the defaults that Argo CD would otherwise show as differences under server-side apply.',
+  reason:
+    'The cluster adds this default, or leaves out this empty value. Server-side apply compares the whole list or map, so Argo CD sees a difference. Behaviour does not change.',
+  mattersIn: () => ['server-side-apply'],
   apply(draft) {
     const visit = draft.kind.source === 'built-in' ? completeBuiltIn : completeCustom;
     draft.walk((node) => visit(draft, node));

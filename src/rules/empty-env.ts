@@ -1,3 +1,4 @@
+import { DIFF_MODES, PREDICTING_MODES } from '../argocd/diff-mode.ts';
 import { groupOf } from '../manifest/identity.ts';
 import { type Path, stringAt } from '../manifest/path.ts';
 import { isFields, type Value } from '../manifest/value.ts';
@@ -24,7 +25,9 @@ const OPAQUE_KEYS = ['plugin', 'plugins', 'jsonBody'];
 export const emptyEnv: Rule = {
   name: 'empty-env',
   description: 'Drops value: "" from environment variables.',
-  reason: 'An empty value is stored as no value, and the variable is empty either way.',
+  reason:
+    'The cluster or an operator stores an empty value as no value, and Argo CD shows that as a difference. The variable stays set and empty.',
+  mattersIn: (_change, { isTyped, isBuiltIn }) => (isTyped ? [] : isBuiltIn ? PREDICTING_MODES : DIFF_MODES),
   apply(draft) {
     const { object } = draft;
     for (const node of draft.blanks()) {

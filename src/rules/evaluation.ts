@@ -1,3 +1,4 @@
+import type { Jq } from '../argocd/ignored-fields.ts';
 import type { ObjectId } from '../manifest/identity.ts';
 import type { Path } from '../manifest/path.ts';
 import type { Fields, KubeObject } from '../manifest/value.ts';
@@ -12,6 +13,8 @@ export interface Evaluation extends Placement {
   isOn?(name: string, object?: KubeObject, byDefault?: boolean): boolean;
   /** Finds a field in the file that its object came from. */
   locate?(origin: Location, path: Path): SourceField | undefined;
+  /** There when the Application's `ignoreDifferences` has a jq expression. */
+  readonly jq?: Jq;
 }
 
 /** The Application that some objects belong to, and where it sends them. */
@@ -26,6 +29,8 @@ export interface Placement {
   readonly apiVersions?: readonly string[];
   /** The Application's own `spec`, for its sync options and `ignoreDifferences`. */
   readonly spec?: Fields;
+  /** The Application and this source of it, as they are written: native or on the plugin. */
+  readonly declared?: { readonly application: KubeObject; readonly source: Fields };
 }
 
 /** A field that differed between two renders of the same inputs. */

@@ -7,8 +7,10 @@ import type { Rule } from './rule.ts';
 
 export const largeObjects: Rule = {
   name: 'large-objects',
-  description: 'Has Argo CD use server-side apply for a CRD that is too large for last-applied.',
-  reason: 'Client-side apply copies the object into an annotation, and fails past 256 KiB.',
+  description: 'Has Argo CD use server-side apply for a CRD that is too large for client-side apply.',
+  reason:
+    'Client-side apply copies the object into an annotation, and the sync fails when that is over 256 KiB. Server-side apply makes no copy.',
+  mattersIn: () => ['client-side'],
   apply(draft) {
     const { object } = draft;
     // Another kind that shrank again would go back to client-side apply, and keep its deleted keys.

@@ -1,4 +1,5 @@
 import { isEncrypted } from '../manifest/encrypted.ts';
+import { groupOf } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import { type Catalog, createCatalog, type Target } from '../schema/catalog.ts';
 import { UnflapError } from '../support/errors.ts';
@@ -47,7 +48,9 @@ export function normalize(manifests: readonly Manifest[], options: NormalizeOpti
 
   function normalizeOne({ object: rendered, origin }: Manifest): NormalizedManifest {
     const draft = new Draft(rendered, surroundings);
+    const group = groupOf(rendered);
     for (const rule of isEncrypted(rendered) ? [] : rules) {
+      if (rule.group && rule.group !== group) continue;
       draft.rule = rule.name;
       if (appliesTo(rule, rendered, isOn(rule))) rule.apply(draft);
     }

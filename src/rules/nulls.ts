@@ -1,3 +1,4 @@
+import { DIFF_MODES } from '../argocd/diff-mode.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { argoHasType } from '../schema/typed-pass.ts';
 import { isInside, type Node, pathOf } from '../schema/walk.ts';
@@ -7,8 +8,21 @@ import { isClaimTemplate, storedWhenUnset } from './stored-form.ts';
 
 export const nulls: Rule = {
   name: 'nulls',
-  description: 'Drops nulls that the server would drop. In a ConfigMap’s data a null becomes "".',
-  reason: 'The server does not store this null, so Argo CD keeps trying to apply it.',
+  description: 'Drops nulls that the cluster would drop. In a ConfigMap’s data a null becomes "".',
+  reason:
+    'The cluster does not store this null. Argo CD shows that as a difference, or server-side apply refuses the object.',
+  mattersIn({ path, after }, { schema, isBuiltIn, hasType }) {
+    if (!schema) return DIFF_MODES;
+    if (after === '') return ['client-side'];
+    if (hasType || path[0] === 'metadata') return [];
+    // Client-side apply passes over a null, except inside a list.
+    const isInList = path.some((key) => typeof key === 'number');
+    const isRefused = !isBuiltIn && schema.default === undefined;
+    const serverSide = DIFF_MODES.filter(
+      (mode) => mode === 'server-side-apply' || (mode === 'server-side-diff' && isRefused),
+    );
+    return isInList ? ['client-side', ...serverSide] : serverSide;
+  },
   apply(draft) {
     const isConfigMap = groupKindOf(draft.object) === 'ConfigMap';
     for (const node of draft.blanks()) {

@@ -1,3 +1,4 @@
+import { PREDICTING_MODES } from '../argocd/diff-mode.ts';
 import { isCrd } from '../schema/crd.ts';
 import { canonicalQuantity } from '../schema/quantity.ts';
 import { pathOf } from '../schema/walk.ts';
@@ -5,8 +6,10 @@ import type { Rule } from './rule.ts';
 
 export const quantities: Rule = {
   name: 'quantities',
-  description: 'Writes built-in quantities in canonical form.',
-  reason: 'The server stores the same amount in this spelling.',
+  description: 'Writes quantities as the cluster does, such as 1Gi for 1024Mi.',
+  reason:
+    'The cluster stores the same amount in this spelling, and Argo CD shows that as a difference. Behaviour does not change.',
+  mattersIn: (_change, { isTyped }) => (isTyped ? [] : PREDICTING_MODES),
   apply(draft) {
     if (draft.kind.source !== 'built-in' || isCrd(draft.object)) return;
     draft.walk((node) => {

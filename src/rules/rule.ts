@@ -1,13 +1,32 @@
-import type { Draft } from './draft.ts';
+import type { DiffMode } from '../argocd/diff-mode.ts';
+import type { KubeObject } from '../manifest/value.ts';
+import type { Schema } from '../schema/model.ts';
+import type { Change, Draft } from './draft.ts';
 
 export interface Rule {
   /** The user's handle on it. */
   readonly name: string;
   /** What it does, in one line. */
   readonly description: string;
-  /** Why that stops a flap, in one line. */
+  /** What the cluster does, what Argo CD then shows, and whether behaviour changes. */
   readonly reason: string;
   /** A rule with a risk is off unless the user enables it. */
   readonly risk?: string;
+  /** It is for the kinds of this API group only, so other objects need not be shown to it. */
+  readonly group?: string;
   apply(draft: Draft): void;
+  /** The modes in which Argo CD is OutOfSync, or fails, without this change. By default all. */
+  mattersIn?(change: Change, facts: ChangeFacts): readonly DiffMode[];
+}
+
+/** What is known about the rendered object and the changed field. */
+export interface ChangeFacts {
+  readonly object: KubeObject;
+  readonly isBuiltIn: boolean;
+  /** Argo CD has a Go type for the kind. */
+  readonly hasType: boolean;
+  /** It also knows every field, so it drops empty values and respells quantities by itself. */
+  readonly isTyped: boolean;
+  /** Absent for a field that the kind does not have. */
+  readonly schema: Schema | undefined;
 }

@@ -1,3 +1,4 @@
+import { DIFF_MODES } from '../argocd/diff-mode.ts';
 import { valueAt } from '../manifest/path.ts';
 import { isFields } from '../manifest/value.ts';
 import { LAST_APPLIED } from './last-applied.ts';
@@ -14,10 +15,15 @@ const SERVER_OWNED = [
   'deletionGracePeriodSeconds',
 ];
 
+/** Argo CD leaves these out of its comparison, as it does `status`. */
+const IGNORED = ['creationTimestamp', 'annotations'];
+
 export const serverMetadata: Rule = {
   name: 'server-metadata',
-  description: 'Drops the metadata and the status that only the server may set.',
-  reason: 'Only the server sets this field, so a stated value fails the sync or differs forever.',
+  description: 'Drops the metadata and the status that only the cluster may set.',
+  reason: 'Only the cluster sets this field. A value in Git fails the sync, or shows as a difference after every sync.',
+  mattersIn: ({ path, before }) =>
+    before === null || path[0] === 'status' || IGNORED.includes(String(path[1])) ? [] : DIFF_MODES,
   apply(draft) {
     for (const field of SERVER_OWNED) draft.remove(['metadata', field]);
     if (draft.kind.ignoresStatus) draft.remove(['status']);

@@ -1,3 +1,4 @@
+import { PREDICTING_MODES } from '../argocd/diff-mode.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { isZero, type Value } from '../manifest/value.ts';
 import type { Schema } from '../schema/model.ts';
@@ -9,8 +10,10 @@ import { omitsZero } from './stored-form.ts';
 
 export const zeroValues: Rule = {
   name: 'zero-values',
-  description: 'Drops zero values that the server omits, where Argo CD does not drop them itself.',
-  reason: 'The server does not store this zero value, and here Argo CD does not allow for that.',
+  description: 'Drops the false, 0, "", [] and {} that the cluster does not store, where Argo CD would show them.',
+  reason:
+    'The cluster does not store this empty value, and in this object Argo CD shows that as a difference. Behaviour does not change.',
+  mattersIn: ({ path }) => (path.join('.') === 'metadata.annotations' ? [] : PREDICTING_MODES),
   apply(draft) {
     const hasType = argoHasType(draft.object, draft.surroundings.catalog);
     const omitted: Node[] = [];
@@ -44,7 +47,8 @@ function isZeroOf({ type }: Schema, value: Value): boolean {
 
 /** Once an empty map leaves last-applied, the next sync deletes all that others have put in it. */
 function othersWriteInto({ parent }: Node, { object }: Draft): boolean {
-  return ['Secret', 'ConfigMap'].includes(groupKindOf(object)) || parent.parent?.schema.name === 'PodTemplateSpec';
+  const isPodMetadata = parent.key === 'metadata' && parent.parent?.schema.name === 'PodTemplateSpec';
+  return isPodMetadata || ['Secret', 'ConfigMap'].includes(groupKindOf(object));
 }
 
 /** Empty values that Go's types keep, but that are gone once the server has stored the object. */

@@ -1,6 +1,7 @@
-import { childAt, formatPath, type Path } from '../manifest/path.ts';
+import { childAt, formatPath, type Path, stringAt } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
+import { cached } from '../support/cached.ts';
 import type { Schema } from './model.ts';
 import { childSchema } from './model.ts';
 
@@ -8,10 +9,16 @@ import { childSchema } from './model.ts';
 export type Address = readonly (string | number | Keys)[];
 type Keys = readonly (readonly [field: string, value: Value])[];
 
+/** Such a list declares no keys, and its names still outlast a new order. */
+const hasDistinctNames = cached((items: readonly Value[]) => {
+  const names = new Set(items.map((item) => stringAt(item, ['name'])));
+  return !names.has(undefined) && names.size === items.length;
+});
+
 export function addressOf(root: Value, rootSchema: Schema, path: Path): Address {
   let [value, schema]: [Value | undefined, Schema | undefined] = [root, rootSchema];
   return path.map((step) => {
-    const fields = (typeof step === 'number' && schema?.keys) || [];
+    const fields = Array.isArray(value) ? (schema?.keys ?? (hasDistinctNames(value) ? ['name'] : [])) : [];
     [value, schema] = [childAt(value, step), childSchema(schema, step)];
     // Git may leave out a key that has its default.
     const keys = fields

@@ -40,3 +40,6 @@ export function isArgoCdAtLeast(version: string, release: string): boolean {
   const [given, wanted] = [parseVersion(version, 'an Argo CD', '3.2'), parseVersion(release, 'an Argo CD', '3.2')];
   return (given.major - wanted.major || given.minor - wanted.minor) >= 0;
 }
+
+/** A catalog's `argoMinor` under Argo CD 3.0, which began to ignore `status` and stopped ignoring `preserveUnknownFields`. */
+export const ARGO_CD_3_0: number = argoCdLibraryMinor('3.0');

@@ -1,3 +1,6 @@
+import { DIFF_MODES } from '../argocd/diff-mode.ts';
+import { ARGO_CD_STATUSES, VERDICTS } from '../diff/report.ts';
+
 type Schema = Record<string, unknown>;
 
 export const ref = (name: string): Schema => ({ $ref: `#/components/schemas/${name}` });
@@ -15,6 +18,8 @@ const position = { line: integer('Counts from 1.'), column: integer('Counts from
 const subject = { object: ref('ObjectId'), origin: ref('Location') };
 const index = integer("The object's place in the input, from 0.");
 const application = text();
+const mode = oneOf(...DIFF_MODES);
+const outcome = { argoCd: oneOf(...ARGO_CD_STATUSES), verdict: oneOf(...VERDICTS), remedies: listOf(ref('Remedy')) };
 
 export const schemas: Record<string, Schema> = {
   KubeObject: { ...record({ apiVersion: text(), kind: text() }), additionalProperties: true },
@@ -32,12 +37,15 @@ export const schemas: Record<string, Schema> = {
   ExplainReport: record({
     objectCount: integer(),
     objects: listOf(
-      record({ ...subject, index, causes: listOf(ref('Cause')), changes: listOf(ref('Change')) }, { application }),
+      record(
+        { ...subject, index, causes: listOf(ref('Cause')), changes: listOf(ref('Change')) },
+        { application, mode },
+      ),
     ),
   }),
-  Cause: record({ path: text("A field that turns off Argo CD's typed pass."), message: text() }),
+  Cause: record({ path: text('A field that Argo CD does not know.'), message: text() }),
   Change: record(
-    { path: text(), rule: text(), reason: text() },
+    { path: text(), rule: text(), reason: text(), modes: listOf(mode), matters: { type: 'boolean' } },
     { before: masked('Absent when the rule added the field.'), after: masked('Absent when the rule removed it.') },
   ),
   CheckReport: record({ objectCount: integer(), findings: listOf(ref('Finding')) }),
@@ -54,26 +62,36 @@ export const schemas: Record<string, Schema> = {
     { application, path: text('Absent when it concerns the whole object.') },
   ),
   DiffReport: record({
-    clean: { type: 'boolean', description: 'Nothing but noise differs.' },
+    clean: { type: 'boolean', description: 'Everything settles, as it is or through unflap.' },
+    applications: listOf(record({ mode, onPlugin: { type: 'boolean' }, ...outcome }, { name: text() })),
     objects: listOf(
-      record({
-        ...subject,
-        status: oneOf('synced', 'out-of-sync', 'missing', 'extra', 'skipped'),
-        notes: listOf(text()),
-        differences: listOf(ref('Difference')),
-      }),
+      record(
+        {
+          ...subject,
+          status: oneOf('synced', 'out-of-sync', 'missing', 'extra', 'skipped'),
+          ...outcome,
+          notes: listOf(text()),
+          differences: listOf(ref('Difference')),
+        },
+        { application },
+      ),
     ),
   }),
+  Remedy: record(
+    { title: text(), text: text('Ready to paste. Empty where the title says it all.') },
+    { config: { type: 'object', description: "The text as data, where it is unflap's configuration." } },
+  ),
   Difference: record(
     {
-      class: oneOf('noise', 'managed', 'drift'),
+      class: oneOf('noise', 'managed', 'stuck', 'fails', 'drift'),
       path: text(),
       reason: text(),
-      remedies: listOf(record({ title: text(), text: text('Ready to paste.') })),
+      remedies: listOf(ref('Remedy')),
     },
     {
       desired: masked('Absent where the desired object lacks the field.'),
       live: masked('Absent where the live object lacks the field.'),
+      hidden: { type: 'boolean', description: 'Argo CD does not show it.' },
       rule: text('The rule that removes this noise.'),
       manager: text('Who wrote the live value.'),
     },

@@ -26,6 +26,7 @@ interface ApplicationSource extends PluginSource {
   readonly namespace: string;
   readonly project: string;
   readonly spec: Fields;
+  readonly declared: { readonly application: KubeObject; readonly source: Fields };
 }
 
 /** The Applications in these files, which must hold one. `where` is what an error calls them. */
@@ -77,5 +78,6 @@ export function applicationSource(application: KubeObject, written: Fields, root
   const result = pluginSource(source, sourcesOf(spec), isPulled);
   readParameters(result.parameters);
   const namespace = stringAt(spec, ['destination', 'namespace']) ?? '';
-  return { ...result, name, namespace, project: textOf(spec, 'project') || 'default', spec };
+  const declared = { application, source: written };
+  return { ...result, name, namespace, project: textOf(spec, 'project') || 'default', spec, declared };
 }

@@ -124,8 +124,8 @@ describe('a duration', () => {
 describe('the ready-made sets', () => {
   it('write a Certificate’s durations, once enabled', async () => {
     const yaml = 'apiVersion: cert-manager.io/v1\nkind: Certificate\nspec: {duration: 2160h, renewBefore: 15m}';
-    expect(await objectsWith('', yaml)).toEqual(objectsIn(yaml));
-    const [{ spec }] = await objectsWith('enable: [cert-manager]', yaml);
+    expect(await objectsWith('disable: [cert-manager]', yaml)).toEqual(objectsIn(yaml));
+    const [{ spec }] = await objectsWith('', yaml);
     expect(spec).toEqual({ duration: '2160h0m0s', renewBefore: '15m0s' });
   });
 
@@ -148,9 +148,7 @@ describe('the ready-made sets', () => {
     ['{source: {helm: {valuesObject: {a: "", b: {}}}, kustomize: {patches: [{target: {}}]}}}', undefined],
     ['{source: {plugin: {env: [{name: A, value: ""}], parameters: [{name: b, string: ""}]}}}', undefined],
   ])('write the Application %s as Argo CD does', async (before, after = before) => {
-    expect(await objectsWith('enable: [argocd-applications]', application(before))).toEqual(
-      objectsIn(application(after)),
-    );
+    expect(await objectsWith('', application(before))).toEqual(objectsIn(application(after)));
   });
 
   it.each([

@@ -6,8 +6,8 @@ import type { KubeObject } from '../../src/manifest/value.ts';
 import { writeObjects } from '../../src/manifest/write.ts';
 import { cases, objectsIn } from '../support/cases.ts';
 import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts';
-import { describeWith, pathWith } from '../support/needs.ts';
-import { folderWith, outputOf, projectRoot, unflap } from '../support/run.ts';
+import { describeWith } from '../support/needs.ts';
+import { outputOf, projectRoot, unflap } from '../support/run.ts';
 
 const verdicts = readFileSync(join(projectRoot, 'test/fixtures/cases/verdicts.tsv'), 'utf8')
   .trim()
@@ -28,7 +28,6 @@ const casesFor = (mode: Mode) =>
 
 describeWith(clusterTools('1.34'), 'unflap diff against a real API server', () => {
   let cluster: Cluster;
-  const cache = folderWith();
   const kubectl = (args: string[], objects: KubeObject[] = []) =>
     outputOf(cluster.kubectl(args, writeObjects(objects, 'json')));
 
@@ -46,7 +45,7 @@ describeWith(clusterTools('1.34'), 'unflap diff against a real API server', () =
   const diffOf = (objects: KubeObject[], namespace: string, args: string[] = []) =>
     unflap(['diff', '-', '-n', namespace, '-o', 'json', ...args], {
       input: writeObjects(objects, 'json'),
-      env: { PATH: pathWith('kubectl'), KUBECONFIG: cluster.kubeconfig, KUBECACHEDIR: cache },
+      env: { KUBECONFIG: cluster.kubeconfig },
     });
 
   async function differences(...args: Parameters<typeof diffOf>) {
@@ -129,8 +128,12 @@ describeWith(clusterTools('1.34'), 'unflap diff against a real API server', () =
     expect([status, ...objects.map((object) => object.status)]).toEqual([1, 'missing', 'missing', 'synced']);
   });
 
-  it('fails, and finds nothing missing, when kubectl does', async () => {
-    const failure = { status: 2, stdout: '', stderr: expect.stringMatching(/^unflap: kubectl failed: .+\n$/) };
+  it('fails, and finds nothing missing, when the cluster cannot be read', async () => {
+    const failure = {
+      status: 2,
+      stdout: '',
+      stderr: expect.stringMatching(/^unflap: .*(?:context|cannot reach).+\n$/),
+    };
     expect(await diffOf(absent, 'default', ['--context', 'nowhere'])).toMatchObject(failure);
     await cluster.stopApiServer();
     expect(await diffOf(absent, 'default')).toMatchObject(failure);

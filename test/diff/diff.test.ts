@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { diff } from '../../src/diff/diff.ts';
 import { readManifests } from '../../src/manifest/read.ts';
+import type { Fields } from '../../src/manifest/value.ts';
 import { toJson } from '../../src/manifest/write.ts';
 import { deployment, normalizeWith, widget } from '../config/support.ts';
 import { objectsIn } from '../support/cases.ts';
@@ -34,7 +36,8 @@ const CONTAINER = 'spec.template.spec.containers[name=web]';
 
 describe('what differs', () => {
   it.each([
-    ['env: [{name: A, value: a}, {name: B}]', 'env: [{name: C}, {name: B}, {name: A, value: a}]', []],
+    ['env: [{name: A, value: a}, {name: B}]', 'env: [{name: C}, {name: A, value: a}, {name: B}]', []],
+    ['env: [{name: A}, {name: B}]', 'env: [{name: B}, {name: A}]', ['.env']],
     ['env: [{name: A, value: a}, {name: B}]', 'env: [{name: A, value: b}]', ['.env[name=A].value', '.env[name=B]']],
     ['ports: [{containerPort: 53}]', 'ports: [{containerPort: 53, protocol: TCP}], tty: true', []],
     [
@@ -42,7 +45,6 @@ describe('what differs', () => {
       'ports: [{containerPort: 53}]',
       ['.ports[containerPort=53,protocol=UDP]'],
     ],
-    ['env: [{name: {toString: 1}}]', 'env: []', ['.env[name={"toString":1}]']],
     ['args: [a, b]', 'args: [b, a]', ['.args']],
     ['args: [], tty: false, workingDir: "", imagePullPolicy: ""', 'imagePullPolicy: Always', []],
     ['args: [], tty: false', 'args: [a], tty: true', ['.args', '.tty']],
@@ -73,6 +75,15 @@ describe('what differs', () => {
     expect((await paths(widget(desired), widget(live))).sort()).toEqual(expected);
   });
 
+  it('starts with what the cluster would refuse', async () => {
+    expect(await report(web('env: [{name: {toString: 1}}]'), web('env: []'))).toMatchObject({
+      applications: [{ argoCd: 'sync-fails', verdict: 'needs-decision' }],
+      objects: [
+        { differences: [{ class: 'fails', path: `${CONTAINER}.env[name={"toString":1}].name` }, { class: 'drift' }] },
+      ],
+    });
+  });
+
   it('leaves out what the server adds to the defaults of a LimitRange', async () => {
     const range = (amounts: string) => object('LimitRange', 'name: a', `spec: {limits: [{default: {${amounts}}}]}`);
     expect(await paths(range('cpu: "1"'), range('cpu: "1", memory: 1Gi'))).toEqual([]);
@@ -83,7 +94,7 @@ describe('what differs', () => {
     const scaler = (version: string, spec: string) =>
       `apiVersion: autoscaling/${version}\nkind: HorizontalPodAutoscaler\nmetadata: {name: a}\nspec: {${spec}}\n`;
     expect(await differences(scaler('v1', 'targetCPUUtilizationPercentage: 50'), scaler('v2', ''))).toMatchObject([
-      { reason: 'The live object lacks it.', remedies: [] },
+      { class: 'drift', reason: 'The live object lacks it.' },
     ]);
   });
 
@@ -119,7 +130,8 @@ describe('what differs', () => {
     }));
     const pod = (spec: unknown) => toJson({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec });
     const property = fc.asyncProperty(tree, tree, tree, async (one, other, applied) => {
-      expect((await report(pod(one), pod(one), { config: 'disable: [all]' })).clean).toBe(true);
+      const found = await differences(pod(one), pod(one), { config: 'disable: [all]' });
+      expect(found.filter((each) => each.class !== 'fails')).toEqual([]);
       await report(pod(one), synced(pod(other), pod(applied), { managedFields: [{ fieldsV1: applied }] }));
     });
     await fc.assert(property, { seed: 1, numRuns: 500 });
@@ -133,7 +145,6 @@ describe('the class of a difference', () => {
     expect(clean).toBe(true);
     expect(objects[0].notes).toEqual([expect.stringMatching(/redOnlyRootFilesystem.*readOnlyRootFilesystem/)]);
     expect(objects[0].differences).toMatchObject([
-      { class: 'noise', rule: 'nulls' },
       { class: 'noise', rule: 'empty-env', path: `${CONTAINER}.env[name=A].value`, desired: '' },
     ]);
   });
@@ -149,7 +160,11 @@ describe('the class of a difference', () => {
   it('is noise, with a warning, where the first sync would clear what a rule drops', async () => {
     const service = (ip: string) => object('Service', 'name: a', `spec: {clusterIP: "${ip}"}`);
     expect(await differences(service(''), synced(service('10.0.0.1'), service('')))).toMatchObject([
-      { class: 'noise', rule: 'assigned-fields', remedies: [{ text: expect.stringContaining('set-last-applied') }] },
+      {
+        class: 'noise',
+        rule: 'assigned-fields',
+        remedies: [{ text: expect.stringContaining('set-last-applied') }, {}],
+      },
     ]);
   });
 
@@ -181,11 +196,12 @@ describe('the class of a difference', () => {
     [widget('{"a.b": 1024Mi}'), widget('{"a.b": 1Gi}'), 'action: quantity'],
     [widget('{a: [c, b]}'), widget('{a: [b, c]}'), 'action: sort'],
     [widget('{a: false}'), widget('{}'), 'action: drop-empty'],
-    [web('', 'replica: 2'), web(), 'enable: [unknown-fields]'],
+    [web('', 'replica: 2'), web(), '- unknown-fields'],
   ])('comes with a configuration that settles %j', async (desired, live, expected) => {
     const [{ remedies }] = await differences(desired, live);
-    expect(remedies[0].text).toContain(expected);
-    expect(await differences(desired, live, { config: remedies[0].text })).toMatchObject([{ class: 'noise' }]);
+    const config = remedies.at(-1)?.text;
+    expect(config).toContain(expected);
+    expect(await differences(desired, live, { config })).toMatchObject([{ class: 'noise' }]);
   });
 });
 
@@ -268,15 +284,60 @@ describe('the command', () => {
 
   it('exits with 0 when nothing differs', async () => {
     const result = await unflap(['diff', 'git.yaml', '--live', 'git.yaml'], { cwd });
-    expect(result).toMatchObject({ status: 0, stdout: '1 object: 1 synced.\n' });
+    expect(result).toMatchObject({
+      status: 0,
+      stdout: '1 object: 1 synced.\nWith client-side apply, Argo CD shows Synced. It settles as it is.\n',
+    });
   });
 
   it.each([
-    [['git.yaml'], 'kubectl is not on PATH'],
+    [['git.yaml'], 'there is no kubeconfig'],
     [['git.yaml', '--live', 'none.yaml'], 'none.yaml: no such file'],
     [['-', '--live', '-'], 'not both'],
   ])('refuses %j', async (args, message) => {
-    const result = await unflap(['diff', ...args], { cwd, env: { PATH: cwd } });
+    const result = await unflap(['diff', ...args], { cwd, env: { KUBECONFIG: `${cwd}/none` } });
     expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+});
+
+describe('the configuration that it advises', () => {
+  const scaled = (fields: string) =>
+    `---\napiVersion: keda.sh/v1alpha1\nkind: ScaledObject\nmetadata: {name: a}\nspec: {triggers: [{type: cpu, ${fields}}]}\n---\n`;
+  const desired = scaled('useCachedMetrics: false') + widget('{a: 1h, b: 2h}');
+  const live = scaled('') + widget('{a: 1h0m0s, b: 2h0m0s}');
+
+  async function advised(source: Fields) {
+    const declared = { application: { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' }, source };
+    const evaluation = { normalized: await normalizeWith('', desired), name: 'shop', spec: {}, declared };
+    return diff([evaluation], readManifests(live)).applications[0].remedies;
+  }
+
+  it('is one snippet that names a ready-made set where one fits, and settles everything', async () => {
+    const [{ text, config }, other] = await advised({ path: 'apps/shop', plugin: { name: 'unflap' } });
+    expect(other).toBeUndefined();
+    expect(text).toMatch(/^# In apps\/shop\/.unflap.yaml\n/);
+    expect(config).toMatchObject({ enable: ['keda-empty-values'], rules: [{ path: ['spec.a', 'spec.b'] }] });
+    expect((await report(desired, live, { config: text })).applications).toMatchObject([{ verdict: 'unflap-fixes' }]);
+  });
+
+  it('is a plugin parameter for a chart from a Helm repository', async () => {
+    const [{ text }] = await advised({ repoURL: 'https://charts.example.com', chart: 'shop' });
+    const [{ name, string }] = parse(text);
+    expect(name).toBe('config');
+    expect((await report(desired, live, { config: string })).clean).toBe(true);
+  });
+});
+
+it('gives a remedy for each of very many changed keys, and for a missing object', async () => {
+  const map = (name: string, value: string) => {
+    const data = Object.fromEntries(Array.from({ length: 50_000 }, (_, index) => [`k${index}`, value]));
+    return `${toJson({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data })}\n`;
+  };
+  const { objects } = await report(map('a', 'x') + toJson(objectsIn(web())[0]), map('a', 'y'));
+  expect(objects[0].differences.filter((each) => each.class === 'drift' && each.remedies[0])).toHaveLength(50_000);
+  expect(objects[1]).toMatchObject({
+    status: 'missing',
+    verdict: 'drift',
+    remedies: [{ title: 'Sync to create it.' }],
   });
 });

@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
+import { ARGO_CD_STATUSES } from '../../src/diff/report.ts';
 import { cases as allCases } from '../support/cases.ts';
 import { projectRoot } from '../support/files.ts';
+import { diffOf } from './diagnosis.ts';
 import { application, type DiffMode, diffModes, givenApplication, type Json, onPlugin } from './fixture/application.ts';
 import type { ArgoCd } from './fixture/argo-cd.ts';
 import { pathOf } from './fixture/live.ts';
@@ -40,7 +43,7 @@ function copyFor(app: string, object: Json) {
     : object;
 }
 
-/** Syncs the cases twice, as one Application, and gives Argo CD's verdict on each by its name. */
+/** Syncs the cases twice, as one Application, and gives Argo CD's verdict on each by its name. `unflap diff` must agree. */
 async function judgeTogether(argo: ArgoCd, name: string, group: Case[], side: Side, mode: DiffMode) {
   const objectsOf = ({ input }: Case) =>
     input.filter((object) => !schemaCrds.includes(object)).map((object) => copyFor(name, object));
@@ -50,7 +53,19 @@ async function judgeTogether(argo: ArgoCd, name: string, group: Case[], side: Si
   const repository = await givenRepository(argo, Object.fromEntries(files));
   const source = repository.source('.', side === 'plugin' ? onPlugin : {});
   const app = await givenApplication(argo, { name, source, mode });
-  const forAll = (verdict: string) => group.map((one) => [one.name, verdict]);
+  const forAll = (verdict: string) => agreed(group.map((one) => [one.name, verdict]));
+
+  async function agreed(verdicts: string[][]) {
+    const { objects } = await diffOf(argo, name, repository.folder);
+    const disagreements = verdicts.flatMap(([one, verdict]) => {
+      const own = objects.filter(({ origin }) => origin.file.replace(/^.*\/|-\d+\.json$/g, '') === one);
+      const predicted = ARGO_CD_STATUSES.findLast((each) => own.some(({ argoCd }) => argoCd === each));
+      const found = own.flatMap(({ differences }) => differences).map((each) => `${each.class} ${each.path}`);
+      return predicted === verdict ? [] : [`${one} is ${verdict}, not ${predicted}: ${found.join('; ')}`];
+    });
+    expect(disagreements, name).toEqual([]);
+    return verdicts;
+  }
 
   async function actAsControllers({ input, controllerPatches }: Case) {
     for (const { kind, name: target, patch } of controllerPatches) {
@@ -63,7 +78,9 @@ async function judgeTogether(argo: ArgoCd, name: string, group: Case[], side: Si
   let status: Json;
   for (let round = 0; round < 2; round++) {
     const { phase } = await app.trySync();
-    if (phase !== 'Succeeded') return forAll('sync-fails');
+    // A sync also ends in an error when the comparison that it starts with fails.
+    if (phase !== 'Succeeded')
+      return forAll((await app.refresh()).sync.status === 'Unknown' ? 'diff-fails' : 'sync-fails');
     await Promise.all(group.map(actAsControllers));
     status = await app.currentStatus();
     if (status.sync.status === 'Unknown') return forAll('diff-fails');
@@ -72,7 +89,7 @@ async function judgeTogether(argo: ArgoCd, name: string, group: Case[], side: Si
   const isSynced = ({ kind, metadata }: Json) =>
     status.resources.find((resource: Json) => resource.kind === kind && resource.name === metadata.name).status ===
     'Synced';
-  return group.map((one) => [one.name, objectsOf(one).every(isSynced) ? 'synced' : 'out-of-sync']);
+  return agreed(group.map((one) => [one.name, objectsOf(one).every(isSynced) ? 'synced' : 'out-of-sync']));
 }
 
 /** Argo CD's verdict on each case of `expected`. One that is to fail would fail others, so it gets its own Application. */

@@ -27,7 +27,7 @@ async function findingsOf(args: string[], options: RunOptions) {
   const { status, stdout, stderr } = await unflap(['check', '-o', 'json', ...args], options);
   expect(stderr).toBe('');
   const { findings } = JSON.parse(stdout);
-  expect(status).toBe(findings.length > 0 ? 1 : 0);
+  expect(status).toBe(findings.some(({ severity }) => severity !== 'notice') ? 1 : 0);
   return findings as Loose[];
 }
 
@@ -153,12 +153,14 @@ test('explain aligns the changes under their rule, and exits with 0', async () =
   const input = yaml(deployment({ pod: { overhead: { cpu: '2000m', memory: '1024Mi' } } }));
   expect(await unflap(['explain', '-'], { input })).toMatchObject({
     status: 0,
-    stdout: `Deployment web  standard input:1
-  quantities  The server stores the same amount in this spelling.
+    stdout: `The changes below make no difference to the sync status.
+
+Deployment web  standard input:1
+  quantities  matters in no mode: Argo CD allows for this by itself
     spec.template.spec.overhead.cpu     "2000m"   →  "2"
     spec.template.spec.overhead.memory  "1024Mi"  →  "1Gi"
 
-2 changes to 1 of 1 object.
+2 changes to 1 of 1 object. None matters in any mode.
 `,
   });
 });
@@ -226,4 +228,19 @@ ${yaml(secret({}))}data:
       ['unknown-field', 'plain/a.yaml'],
     ]);
   });
+});
+
+test.each([
+  [[], 0],
+  [['--fail-on', 'notice'], 1],
+  [['--fail-on', 'error'], 0],
+])('a notice alone, with %j, exits with %i', async (args, status) => {
+  const input = 'apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: one}\n';
+  const stdout = expect.stringContaining('missing-schema');
+  expect(await unflap(['check', '-', ...args], { input })).toMatchObject({ status, stdout });
+});
+
+test('--fail-on never prints an error and exits with 0', async () => {
+  const stdout = expect.stringContaining('wrong-type');
+  expect(await unflap(['check', '-', '--fail-on', 'never'], { input: unquoted })).toMatchObject({ status: 0, stdout });
 });

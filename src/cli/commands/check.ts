@@ -1,20 +1,28 @@
-import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import { type CommandUnknownOpts, Option } from '@commander-js/extra-typings';
 import type { CheckReport } from '../../findings/check.ts';
 import { toJson } from '../../manifest/write.ts';
 import { outputOption } from '../flags.ts';
 import { action } from '../output.ts';
 import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 
+/** Mildest first. */
+const SEVERITIES = ['notice', 'warning', 'error'] as const;
+
 export const checkCommand: CommandUnknownOpts = sourceCommand('check')
   .summary('Find what will still flap or fail, with remedies')
   .description(
     'Find what will still flap or fail, with remedies. Given several folders or Applications, it also checks across them. ' +
-      'It exits with 0 when it finds nothing, 1 when it finds something, and 2 on an error.',
+      'It exits with 1 when it finds a warning or an error (see --fail-on), with 2 when it cannot run, and otherwise with 0.',
   )
   .addOption(outputOption('The format; github gives workflow annotations', ['text', 'json', 'github']))
+  .addOption(
+    new Option('--fail-on <severity>', 'Exit with 1 at a finding of this severity or a worse one')
+      .choices([...SEVERITIES, 'never'] as const)
+      .default('warning' as const),
+  )
   .option('--changed', 'The paths are changed files: check the chart, kustomization or manifest that each belongs to')
   .action(
-    action(async (paths, { output, changed, ...flags }) => {
+    action(async (paths, { output, changed, failOn, ...flags }) => {
       const { evaluateAll } = await import('../../pipeline/evaluate.ts');
       const { check } = await import('../../findings/check.ts');
       const options = { ...pipelineOptions(flags), diagnoses: true, allowEmpty: flags.allowEmpty || changed };
@@ -22,7 +30,9 @@ export const checkCommand: CommandUnknownOpts = sourceCommand('check')
         ? (await import('../../pipeline/changed-files.ts')).changedInputs
         : (await import('../../pipeline/load.ts')).loadInputs;
       const report = check(await evaluateAll(await load(paths, options), options));
-      return { output: await format(report, output), exitCode: report.findings.length > 0 ? 1 : 0 };
+      const failing = failOn === 'never' ? [] : SEVERITIES.slice(SEVERITIES.indexOf(failOn));
+      const fails = report.findings.some(({ severity }) => failing.includes(severity));
+      return { output: await format(report, output), exitCode: fails ? 1 : 0 };
     }),
   );
 

@@ -1,5 +1,7 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import type { DiffReport } from '../../diff/report.ts';
 import { toJson } from '../../manifest/write.ts';
+import type { PipelineOptions } from '../../pipeline/options.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { outputOption, value, values } from '../flags.ts';
 import { action } from '../output.ts';
@@ -8,15 +10,15 @@ import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 export const diffCommand: CommandUnknownOpts = sourceCommand('diff')
   .summary('Compare the desired state with live objects')
   .description(
-    'Compare the desired state with live objects. Without --live it reads the current cluster through kubectl, and ' +
-      'changes nothing there. It exits with 0 when only noise differs, and with 1 when more does.',
+    'Say what Argo CD shows for an Application in its own mode, why, and what to do. Without --live it renders for the cluster in your kubeconfig and reads the live objects there. It changes nothing. ' +
+      'It exits with 0 when everything settles, as it is or through unflap, and otherwise with 1.',
   )
   .option(
     '--live <file>',
     'Live objects as "kubectl get -o yaml" prints them, or - for standard input (repeatable)',
     values,
   )
-  .option('--context <name>', "kubectl's context (default: the current one)", value)
+  .option('--context <name>', "The kubeconfig's context (default: the current one)", value)
   .addOption(outputOption('The format', ['text', 'json']))
   .action(
     action(async (paths, { output, live, context, ...flags }) => {
@@ -24,12 +26,26 @@ export const diffCommand: CommandUnknownOpts = sourceCommand('diff')
       if (live?.includes('-') && [...paths, ...(flags.app ?? [])].includes('-')) {
         throw new UnflapError('usage', 'standard input can hold the desired objects or the live ones, not both');
       }
-      const { evaluatePaths } = await import('../../pipeline/evaluate.ts');
-      const { getLive, readLive } = await import('../../pipeline/live.ts');
-      const { diff } = await import('../../diff/diff.ts');
-      const evaluations = await evaluatePaths(paths, pipelineOptions(flags));
-      const report = diff(evaluations, live ? readLive(live) : getLive(evaluations, context));
+      const report = await compare(paths, pipelineOptions(flags), live, context);
       const text = output === 'json' ? `${toJson(report)}\n` : (await import('../text/diff.ts')).formatDiff(report);
       return { output: text, exitCode: report.clean ? 0 : 1 };
     }),
   );
+
+async function compare(
+  paths: string[],
+  options: PipelineOptions,
+  live?: string[],
+  context?: string,
+): Promise<DiffReport> {
+  const { evaluatePaths } = await import('../../pipeline/evaluate.ts');
+  const { fetchLive, readLive } = await import('../../pipeline/live.ts');
+  const { diff } = await import('../../diff/diff.ts');
+  if (live) return diff(await evaluatePaths(paths, options), readLive(live));
+
+  const kubeconfig = await (await import('../../kubernetes/kubeconfig.ts')).loadKubeconfig();
+  const { learnDestination } = await import('../../pipeline/destination.ts');
+  const destination = await learnDestination(kubeconfig.client(context));
+  const evaluations = await evaluatePaths(paths, { ...destination.options, ...options });
+  return diff(evaluations, await fetchLive(evaluations, destination, kubeconfig.context(context).namespace));
+}

@@ -7,7 +7,7 @@ import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 export const explainCommand: CommandUnknownOpts = sourceCommand('explain')
   .summary('List each change that the rules make, and why')
   .description(
-    "List each change that the rules make, and why. It never prints a Secret's value, and exits with 0 whatever it lists.",
+    "List each change that the rules make, why, and in which of Argo CD's modes it matters. It never prints a Secret's value, and exits with 0 whatever it lists.",
   )
   .addOption(outputOption('The format', ['text', 'json']))
   .action(

@@ -1,51 +1,98 @@
-import type { Difference, DiffReport, ObjectDiff, ObjectStatus } from '../../diff/report.ts';
+import type {
+  ApplicationDiff,
+  ArgoCdStatus,
+  Difference,
+  DiffReport,
+  ObjectDiff,
+  ObjectStatus,
+  Remedy,
+  Verdict,
+} from '../../diff/report.ts';
 import type { Value } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
 import { count } from '../../support/count.ts';
-import { type Cell, heading, line, showValue, snippet, type Tone, table } from './terminal.ts';
+import { groupBy } from '../../support/group-by.ts';
+import { MODE_NAMES } from './modes.ts';
+import { type Cell, heading, line, prose, showValue, snippet, type Tone, table } from './terminal.ts';
 
-const TONES: Record<Difference['class'], Tone> = { drift: 'red', managed: 'yellow', noise: 'dim' };
+const TONES: Record<Difference['class'], Tone> = {
+  fails: 'red',
+  stuck: 'red',
+  drift: 'red',
+  managed: 'yellow',
+  noise: 'dim',
+};
+const SHOWS: Record<ArgoCdStatus, string> = {
+  synced: 'Argo CD shows Synced',
+  'out-of-sync': 'Argo CD shows OutOfSync',
+  'sync-fails': 'the sync fails',
+  'diff-fails': 'Argo CD cannot compare it, and shows Unknown',
+};
+const VERDICTS: Record<Verdict, string> = {
+  settles: 'It settles as it is.',
+  'unflap-fixes': 'A sync through unflap fixes that.',
+  drift: 'Git and the cluster really differ.',
+  'needs-decision': 'It needs a decision: a sync will not settle it, with or without unflap.',
+};
 const MOST_LINES = 8;
 const LONGEST_LINE = 160;
 
-export function formatDiff({ objects }: DiffReport): string {
+export function formatDiff({ objects, applications }: DiffReport): string {
   const shown = objects.filter(({ status, differences }) => ['missing', 'extra'].includes(status) || differences[0]);
-  return [...shown.map(formatObject), summary(objects)].join('\n');
+  const configuration = applications.flatMap(({ remedies }) => remedies).map((remedy) => formatRemedy(remedy, 0));
+  return [
+    ...shown.map(formatObject),
+    ...configuration,
+    summary(objects) + applications.map(formatVerdict).join(''),
+  ].join('\n');
+}
+
+function formatVerdict({ name, mode, argoCd, verdict }: ApplicationDiff): string {
+  return line([
+    [`${name ? `${name}: with` : 'With'} ${MODE_NAMES[mode]}, ${SHOWS[argoCd]}. ${VERDICTS[verdict]}`, 'bold'],
+  ]);
 }
 
 function formatObject(about: ObjectDiff): string {
-  const { status, notes, differences } = about;
-  const label: Cell = differences.length > 0 ? ['note', 'yellow'] : [status, 'red'];
+  const { status, notes, differences, remedies } = about;
+  const label: Cell = status === 'missing' || status === 'extra' ? [status, 'red'] : ['note', 'yellow'];
   const noise = differences.filter((difference) => difference.class === 'noise');
-  const byRule = [...new Set(noise.map(({ rule }) => rule))].map((name) => noise.filter(({ rule }) => rule === name));
   return [
     heading(about),
     ...notes.map((note) => line([label, note], 2)),
+    formatRemedies(remedies),
     ...differences.filter((difference) => difference.class !== 'noise').map(formatDifference),
-    ...byRule.map(formatNoise),
+    ...[...groupBy(noise, ({ rule, reason }) => `${rule} ${reason}`).values()].map(formatNoise),
   ].join('');
 }
 
 function formatDifference(difference: Difference): string {
-  const { desired, live, path, reason } = difference;
+  const { desired, live, path, reason, hidden, remedies } = difference;
   const rows = [
     ...excerpt(desired, live).map((text, index): Cell[] => [index ? '' : 'Git', [text, 'green']]),
     ...excerpt(live, desired).map((text, index): Cell[] => [index ? '' : 'live', [text, 'red']]),
   ];
   const title = line([[difference.class, TONES[difference.class]], path], 2);
-  return title + table(rows, 4) + line([reason], 4) + formatRemedies([difference]);
+  const why = prose(hidden ? `${reason} Argo CD does not show this.` : reason, 4);
+  // The configuration to try first comes once, at the end.
+  const own = remedies.map((remedy, index) => (remedy.config && index === 0 ? { ...remedy, text: '' } : remedy));
+  return title + (path ? table(rows, 4) : '') + why + formatRemedies(own);
 }
 
 /** The noise of one rule. */
 function formatNoise(noise: readonly Difference[]): string {
-  const title = line([['noise', TONES.noise], `removed by ${noise[0]?.rule}: ${noise[0]?.reason}`], 2);
+  const { rule, reason } = noise[0] as Difference;
+  const title = line([['noise', TONES.noise], `removed by the rule ${rule}`], 2) + prose(reason, 4);
   const rows = noise.map(({ path, desired, live }) => [`Git ${showValue(desired)}`, `live ${showValue(live)}`, path]);
-  return title + table(rows, 4) + formatRemedies(noise);
+  return title + table(rows, 4) + formatRemedies(noise.flatMap(({ remedies }) => remedies));
 }
 
-function formatRemedies(differences: readonly Difference[]): string {
-  const remedies = differences.flatMap((difference) => difference.remedies);
-  return [...new Set(remedies)].map(({ title, text }) => line([title], 4) + snippet(text, 6)).join('');
+function formatRemedies(remedies: readonly Remedy[]): string {
+  return [...new Set(remedies.map((remedy) => formatRemedy(remedy, 4)))].join('');
+}
+
+function formatRemedy({ title, text }: Remedy, indent: number): string {
+  return prose(title, indent) + (text && snippet(text, indent + 2));
 }
 
 /** A short value whole. Of a long one, the lines that the other side lacks. */

@@ -1,40 +1,67 @@
+import { DIFF_MODES, type DiffMode } from '../../argocd/diff-mode.ts';
 import type { ExplainedChange, ExplainedObject, ExplainReport } from '../../explain/explain.ts';
 import { count } from '../../support/count.ts';
-import { type Cell, heading, line, showValue, table, wrap } from './terminal.ts';
+import { groupBy } from '../../support/group-by.ts';
+import { MODE_NAMES } from './modes.ts';
+import { type Cell, heading, line, prose, showValue, table } from './terminal.ts';
 
+/** First what keeps an Application from settling, then what makes no difference to it. */
 export function formatExplanation({ objects, objectCount }: ExplainReport): string {
+  const only = (matters: boolean): ExplainedObject[] =>
+    objects
+      .map((each) => ({
+        ...each,
+        causes: matters ? each.causes : [],
+        changes: each.changes.filter((change) => change.matters === matters),
+      }))
+      .filter(({ causes, changes }) => causes.length + changes.length > 0);
+  const harmless = only(false);
+  const aside =
+    harmless.length > 0 ? [line([['The changes below make no difference to the sync status.', 'bold']])] : [];
+  return [
+    ...only(true).map(describeObject),
+    ...aside,
+    ...harmless.map(describeObject),
+    summary(objects, objectCount),
+  ].join('\n');
+}
+
+function summary(objects: readonly ExplainedObject[], objectCount: number): string {
   const changed = objects.filter(({ changes }) => changes.length > 0);
-  const changeCount = changed.reduce((sum, { changes }) => sum + changes.length, 0);
+  const changes = changed.flatMap((each) => each.changes);
   const total = count(objectCount, 'object');
-  const summary = changeCount
-    ? `${count(changeCount, 'change')} to ${changed.length} of ${total}.`
-    : `No changes to ${total}.`;
-  return [...objects.map(describeObject), line([[summary, 'bold']])].join('\n');
+  if (changes.length === 0) return line([[`No changes to ${total}.`, 'bold']]);
+  const amount = changes.filter(({ matters }) => matters).length;
+  const where = changed.every(({ mode }) => mode)
+    ? 'in the Application’s mode'
+    : amount
+      ? 'in at least one mode'
+      : 'in any mode';
+  const needed = `${amount || 'None'} ${amount > 1 ? 'matter' : 'matters'} ${where}.`;
+  return line([[`${count(changes.length, 'change')} to ${changed.length} of ${total}. ${needed}`, 'bold']]);
 }
 
 function describeObject(explained: ExplainedObject): string {
-  const causes = explained.causes.map(
-    ({ path, message }) =>
-      line([['cause', 'yellow'], path], 2) +
-      table(
-        wrap(message, 4).map((text) => [text]),
-        4,
-      ),
-  );
-  const reasons = new Map(explained.changes.map(({ rule, reason }) => [rule, reason]));
-  const byRule = [...reasons].map(([rule, reason]) => {
-    const rows = explained.changes.filter((change) => change.rule === rule).map(toRow);
-    return (
-      line(
-        [
-          [rule, 'cyan'],
-          [reason, 'dim'],
-        ],
-        2,
-      ) + table(rows, 4)
+  const causes = explained.causes.map(({ path, message }) => line([['cause', 'yellow'], path], 2) + prose(message, 4));
+  const groups = groupBy(explained.changes, ({ rule, modes }) => `${rule} ${modes}`);
+  const byRule = [...groups.values()].map((changes) => {
+    const { rule, reason, modes, matters } = changes[0] as ExplainedChange;
+    const title = line(
+      [
+        [rule, 'cyan'],
+        [describeModes(modes), matters ? 'yellow' : 'dim'],
+      ],
+      2,
     );
+    return title + (matters ? prose(reason, 4) : '') + table(changes.map(toRow), 4);
   });
   return [heading(explained), ...causes, ...byRule].join('');
+}
+
+function describeModes(modes: readonly DiffMode[]): string {
+  if (modes.length === 0) return 'matters in no mode: Argo CD allows for this by itself';
+  if (modes.length === DIFF_MODES.length) return 'matters in every mode';
+  return `matters only with ${modes.map((mode) => MODE_NAMES[mode]).join(' or ')}`;
 }
 
 function toRow({ path, before, after }: ExplainedChange): Cell[] {

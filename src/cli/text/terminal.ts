@@ -53,6 +53,13 @@ export function wrap(text: string, indent: number): string[] {
   return (width >= NARROWEST_PROSE && text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'gs'))) || [text];
 }
 
+export function prose(text: string, indent: number): string {
+  return table(
+    wrap(text, indent).map((part) => [part]),
+    indent,
+  );
+}
+
 /** Several lines to copy, such as YAML. */
 export function snippet(text: string, indent: number): string {
   const lines = text.trimEnd().split('\n');

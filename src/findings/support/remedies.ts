@@ -1,8 +1,8 @@
 import { ignoreDifferencesYaml } from '../../argocd/ignore-differences.ts';
 import { formatId, identify } from '../../manifest/identity.ts';
-import { maskAt } from '../../manifest/mask.ts';
+import { MASK, maskAt } from '../../manifest/mask.ts';
 import type { Path } from '../../manifest/path.ts';
-import type { Fields, Value } from '../../manifest/value.ts';
+import { type Fields, isEqual, type Value } from '../../manifest/value.ts';
 import { toYaml } from '../../manifest/write.ts';
 import { addressOf } from '../../schema/address.ts';
 import { formatLocation } from '../../support/errors.ts';
@@ -22,11 +22,17 @@ export function annotate(annotations: Fields): string {
   return toYaml({ metadata: { annotations } });
 }
 
-/** The field as YAML, masked if it is a Secret's. */
+/** The field as YAML. With a Secret's value in it, it is a comment, so that pasting it cannot overwrite the value. */
 export function fieldSnippet({ object }: Subject, path: Path, value: Value): string {
   const key = path.at(-1);
   const shown = maskAt(object, path, value);
-  return toYaml(typeof key === 'string' ? { [key]: shown } : [shown]);
+  const text = toYaml(typeof key === 'string' ? { [key]: shown } : [shown]);
+  return isEqual(shown, value) ? text : withoutSecret(text);
+}
+
+export function withoutSecret(maskedYaml: string): string {
+  const lines = maskedYaml.replaceAll(MASK, 'YOUR VALUE').replace(/^(?=.)/gm, '# ');
+  return `# A Secret's value is not shown. Write your own line like this:\n${lines}`;
 }
 
 /** Points at another object than the one that a finding is listed under. */

@@ -36,9 +36,9 @@ export function LiveView({ live, shownNotes }: { live: LiveState; shownNotes: re
               <Side name={difference.class === 'noise' ? 'Rendered' : 'Desired'} value={difference.desired} />
               <Side name="Live" value={difference.live} />
             </dl>
-            {difference.remedies.map((remedy) => (
-              <Remedy key={remedy.title} {...remedy} />
-            ))}
+            {difference.remedies.map((remedy) =>
+              remedy.text ? <Remedy key={remedy.title} {...remedy} /> : <p key={remedy.title}>{remedy.title}</p>,
+            )}
           </Card>
         )}
       </Capped>
@@ -49,7 +49,7 @@ export function LiveView({ live, shownNotes }: { live: LiveState; shownNotes: re
 function classify(difference: LiveState['differences'][number]): { tone: string; badge: string } {
   if (difference.class === 'noise') return { tone: 'good', badge: `noise, removed by ${difference.rule}` };
   if (difference.class === 'managed') return { tone: 'warning', badge: `managed by ${difference.manager}` };
-  return { tone: 'error', badge: 'drift' };
+  return { tone: 'error', badge: difference.class };
 }
 
 function Side({ name, value }: { name: string; value?: string }): JSX.Element {

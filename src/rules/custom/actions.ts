@@ -35,7 +35,14 @@ export const actions = {
   sort: rewriting((value, { by }) => (Array.isArray(value) ? sorted(value, by) : value)),
   quantity: rewriting((value) => canonicalQuantity(value) ?? value),
   duration: rewriting((value) => canonicalDuration(value) ?? value),
+  quote: rewriting((value) => (isPlainScalar(value) ? String(value) : value)),
 } satisfies Record<string, Action>;
+
+/** Those that Go and JavaScript print alike. Go gives a large or a tiny number an exponent sooner. */
+function isPlainScalar(value: Value): boolean {
+  if (typeof value !== 'number') return typeof value === 'boolean';
+  return value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6);
+}
 
 /** As with a CRD's defaults, the map that would hold the field must exist. */
 function setDefault(draft: Draft, pattern: Pattern, { value = null }: Arguments): void {

@@ -24,12 +24,14 @@ export function customRule(about: Omit<Rule, 'apply'>, rewrites: readonly Rewrit
     ...about,
     apply(draft) {
       const { object } = draft;
-      for (const { rewrite, patterns } of parsed) {
-        if (!selects(rewrite.match, object)) continue;
+      const matching = parsed.filter(({ rewrite }) => selects(rewrite.match, object));
+      if (matching.length === 0) return;
+      const identity = identityOf(object);
+      for (const { rewrite, patterns } of matching) {
         for (const pattern of patterns()) actions[rewrite.action](draft, pattern, rewrite);
       }
       // Argo CD would prune the object that went by the old name.
-      if (identityOf(draft.object) !== identityOf(object)) {
+      if (identityOf(draft.object) !== identity) {
         const what = `the apiVersion, kind, name or namespace of ${formatId(identify(object))}`;
         throw new UnflapError('config', `rule "${about.name}" would change ${what}`);
       }

@@ -1,6 +1,7 @@
 import { identify } from '../../manifest/identity.ts';
 import { stringAt } from '../../manifest/path.ts';
 import type { KubeObject } from '../../manifest/value.ts';
+import { matchesWildcards } from '../../support/wildcards.ts';
 
 type OneOrMore = string | readonly string[];
 
@@ -25,19 +26,5 @@ export function selects(selector: Selector | undefined, object: KubeObject): boo
 }
 
 function fitsAny(patterns: OneOrMore, text: string | undefined): boolean {
-  return text !== undefined && [patterns].flat().some((pattern) => fits(pattern, text));
-}
-
-/** Not a regular expression, which takes exponential time over many wildcards. */
-function fits(pattern: string, text: string): boolean {
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop();
-  if (last === undefined) return text === first;
-  let offset = first.length;
-  for (const part of middle) {
-    const found = text.indexOf(part, offset);
-    if (found === -1) return false;
-    offset = found + part.length;
-  }
-  return text.startsWith(first) && text.slice(offset).endsWith(last);
+  return text !== undefined && [patterns].flat().some((pattern) => matchesWildcards(pattern, text));
 }

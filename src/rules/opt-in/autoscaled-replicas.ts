@@ -10,7 +10,7 @@ const SCALED_OBJECT = 'ScaledObject.keda.sh';
 export const autoscaledReplicas: Rule = {
   name: 'autoscaled-replicas',
   description: 'Drops replicas from a workload that an HPA or a ScaledObject in the same render scales.',
-  reason: 'The autoscaler sets this field, so a stated count differs and each sync resets it.',
+  reason: 'The autoscaler changes this count. Argo CD then shows a difference, and each sync scales the workload back.',
   risk: 'The first sync scales a running workload to one pod, until the autoscaler acts. A new one starts with one.',
   apply(draft) {
     if (autoscalerOf(draft.object, draft.surroundings.objects)) draft.remove(['spec', 'replicas']);

@@ -7,6 +7,7 @@ export const duplicateEnv: Rule = {
   name: 'duplicate-env',
   description: 'Keeps the last of the environment variables that share a name.',
   reason: 'The container gets the last value, and server-side apply refuses a name that is there twice.',
+  mattersIn: () => ['server-side-apply', 'server-side-diff'],
   risk: 'Pods restart. Where both entries are already live, the first client-side sync deletes both.',
   apply(draft) {
     draft.walk((node) => {

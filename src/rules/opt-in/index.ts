@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.ts';
 import { autoscaledReplicas } from './autoscaled-replicas.ts';
 import { duplicateEnv } from './duplicate-env.ts';
+import { stringData } from './string-data.ts';
 import { unknownFields } from './unknown-fields.ts';
 
-export const optInRules: readonly Rule[] = [unknownFields, duplicateEnv, autoscaledReplicas];
+export const optInRules: readonly Rule[] = [unknownFields, duplicateEnv, autoscaledReplicas, stringData];

@@ -10,7 +10,8 @@ const kindsDefined = cached((objects: readonly KubeObject[]) => new Map(objects.
 export const unknownFields: Rule = {
   name: 'unknown-fields',
   description: 'Drops fields that the cluster does not have.',
-  reason: 'The server does not store this field, so it differs forever or fails the sync.',
+  reason:
+    'The cluster drops this field, so Argo CD shows a difference after every sync. Server-side apply refuses the object.',
   risk: 'It hides a mistake: a misspelled setting is still not applied, and Argo CD no longer says so.',
   apply(draft) {
     const { object, kind, surroundings } = draft;

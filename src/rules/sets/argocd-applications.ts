@@ -1,13 +1,8 @@
 import type { Rule } from '../rule.ts';
-import { customRule } from './index.ts';
+import { omittedBy, readyMade, under } from './set.ts';
 
 // The fields that Argo CD's Go types omit when empty, inner ones first. Its controller also removes an
 // empty `helm`, `kustomize`, `directory` or `syncPolicy`. `automated: {}` and `plugin: {}` mean something.
-
-/** The paths in `fields`, under each of the parents. */
-function under(parents: readonly string[], fields: string): string[] {
-  return parents.flatMap((parent) => fields.split(/\s+/).map((field) => `${parent}.${field}`));
-}
 
 const SOURCES = ['spec.source', 'spec.sources[*]'];
 const RENDERED_SOURCES = [...SOURCES, 'spec.sourceHydrator.drySource'];
@@ -33,13 +28,13 @@ const OMITTED_BEFORE_3_4 = under(['spec.syncPolicy.automated'], 'prune selfHeal 
 
 export function argocdApplications(argocdVersion = ''): Rule {
   const path = /^v?(?:[12]|3\.[0-3])\b/.test(argocdVersion) ? [...OMITTED, ...OMITTED_BEFORE_3_4] : OMITTED;
-  return customRule(
+  return readyMade(
     {
       name: 'argocd-applications',
-      description: 'Drops the zero values that Argo CD removes from a child Application.',
-      reason: 'Argo CD writes an Application back without this zero value.',
-      risk: 'A value put into one of those fields by hand is no longer seen as drift.',
+      group: 'argoproj.io',
+      description: 'Drops the empty values that Argo CD removes from a child Application.',
+      reason: omittedBy('Argo CD').reason,
     },
-    [{ match: { group: 'argoproj.io', kind: 'Application' }, path, action: 'drop-empty' }],
+    [{ kind: 'Application', path, action: 'drop-empty' }],
   );
 }

@@ -1,0 +1,31 @@
+import { groupKindOf } from '../../manifest/identity.ts';
+import { type Fields, isFields, type KubeObject, type Value } from '../../manifest/value.ts';
+import type { Rule } from '../rule.ts';
+
+export const stringData: Rule = {
+  name: 'string-data',
+  description: 'Writes a Secret’s stringData as data.',
+  reason:
+    'The cluster stores the same values. A sync deletes a key that leaves data, but never one that leaves stringData.',
+  risk: 'From then on, a key that you remove from Git is deleted, even if a workload still reads it.',
+  apply(draft) {
+    const { stringData } = draft.object;
+    // A number or a null there is a mistake, and stays visible.
+    if (!isFields(stringData) || Object.values(stringData).some((value) => typeof value !== 'string')) return;
+    const merged = withStringDataMerged(draft.object);
+    if (merged === draft.object || Object.keys(stringData).length === 0) return;
+    draft.set(['data'], merged.data as Fields);
+    draft.remove(['stringData']);
+  },
+};
+
+/** The server stores a Secret's `stringData` in `data`, over a key of the same name. */
+export function withStringDataMerged(object: KubeObject): KubeObject {
+  const { stringData, ...rest } = object;
+  if (groupKindOf(object) !== 'Secret' || !isFields(stringData)) return object;
+  const encoded = Object.entries(stringData).map(([key, value]): [string, Value] => [
+    key,
+    typeof value === 'string' ? Buffer.from(value).toString('base64') : value,
+  ]);
+  return { ...rest, data: { ...(isFields(object.data) && object.data), ...Object.fromEntries(encoded) } };
+}
