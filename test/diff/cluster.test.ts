@@ -111,8 +111,8 @@ describeWith(clusterTools('1.34'), 'unflap diff against a real API server', () =
       await sync(web('workingDir: /srv, env: [{name: KEPT, value: a}, {name: GONE, value: b}]'), namespace, mode);
       await kubectl(['set', 'env', '-n', namespace, 'deployment/web', 'ADDED=c']);
       expect(await differences(web('env: [{name: KEPT, value: a}]'), namespace)).toMatchObject([
-        { class: 'drift', path: `${pod}.containers[name=web].env[name=GONE]` },
         { class: 'drift', path: `${pod}.containers[name=web].workingDir`, live: '/srv' },
+        { class: 'drift', path: `${pod}.containers[name=web].env[name=GONE]` },
       ]);
     });
   });
