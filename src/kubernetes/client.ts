@@ -26,11 +26,12 @@ interface RequestOptions {
 interface Answer {
   readonly status: number;
   readonly body: Value;
-  /** An earlier attempt may have taken effect, so a conflict can be with this very write. */
-  readonly wasRepeated?: boolean;
 }
 
-/** Any request may be sent twice. So give a write a name or a resourceVersion, with which it takes effect only once. */
+/**
+ * Any request may be sent twice. So give a write a name or a resourceVersion, with which it takes effect only once.
+ * A conflict can then be with that very write: read again before you act on it.
+ */
 export interface KubernetesClient {
   request(method: string, path: string, options?: RequestOptions): Promise<Answer>;
 }
@@ -76,7 +77,7 @@ export function clientFor({ server, retryMs, connection }: Endpoint): Kubernetes
       const backoff = Math.min(FIRST_PAUSE_MS * 2 ** count, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
       const pause = backoff + (hasFailed ? 0 : outcome.retryAfterMs);
       if (mayPass && Date.now() + pause < deadline) await sleep(pause);
-      else if (!hasFailed) return { status: outcome.status, body: outcome.body, wasRepeated: count > 0 };
+      else if (!hasFailed) return { status: outcome.status, body: outcome.body };
       else {
         const reason = messageOf(outcome) || outcome.code;
         throw new UnflapError('cluster', `cannot reach the API server at ${new URL(server).host}: ${reason}`);

@@ -45,9 +45,9 @@ describeWith(clusterTools('1.34'), 'the clients for a cluster', () => {
     (_, response) =>
       response.writeHead(status, headers).end('{"message":"as scripted"}');
 
-  test('a request outlasts lost connections and overload, and says that it was repeated', async () => {
+  test('a request outlasts lost connections and overload', async () => {
     const { env, seen } = await scripted((request) => request.socket.destroy(), answer(503), answer(429));
-    expect(await inClusterClient(env).request('GET', '/')).toMatchObject({ status: 200, wasRepeated: true });
+    expect(await inClusterClient(env).request('GET', '/')).toMatchObject({ status: 200 });
     expect(seen.tokens).toHaveLength(4);
   });
 

@@ -1,19 +1,23 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer, request as forward } from 'node:https';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { askCluster } from '../../src/plugin/cluster.ts';
 import { widget, widgetCrd } from '../config/support.ts';
+import { chartWith, configMap } from '../e2e/sources.ts';
 import { serviceAccountEnv } from '../kubernetes/account.ts';
 import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts';
-import { describeWith } from '../support/needs.ts';
+import { describeWith, pathWith } from '../support/needs.ts';
 import { folderWith, jsonLines, outputOf, projectRoot, unflap } from '../support/run.ts';
 
 const GIT = 'https://git.example.com/fleet.git';
 const values = (string: string) => [{ name: 'values', string }];
 const source = (path: string, fields = {}) => ({ repoURL: GIT, path, targetRevision: 'main', ...fields });
 
-describeWith(clusterTools('1.34'), 'what the cluster says about a request', () => {
+describeWith(['helm3', ...clusterTools('1.34')], 'what the cluster says about a request', () => {
   let cluster: Cluster;
   let pod: Record<string, string>;
   const kubectl = (args: string[], input?: string) => outputOf(cluster.kubectl(args, input));
@@ -129,6 +133,32 @@ describeWith(clusterTools('1.34'), 'what the cluster says about a request', () =
     const newer = { resources, resourceHealthSource: 'appTree' };
     expect(await deployed(newer)).toEqual({ same: true });
     expect(await deployed({ ...newer, operationState })).toEqual({ same: true, differs: false, hook: true });
+  });
+
+  test('a write whose answer is lost takes effect once, and the render serves what was stored', async () => {
+    const [cert, key] = [cluster.caFile, cluster.caFile.replace(/crt$/, 'key')].map((file) => readFileSync(file));
+    const lost: number[] = [];
+    const proxy = createServer({ cert, key }, (incoming, response) => {
+      const { method, headers, url } = incoming;
+      const outgoing = forward(cluster.url + url, { method, headers, ca: cert }, (answer) => {
+        if (answer.statusCode !== 201) return void answer.pipe(response.writeHead(Number(answer.statusCode)));
+        lost.push(answer.statusCode);
+        answer.resume();
+        incoming.socket.destroy();
+      });
+      incoming.pipe(outgoing);
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    await given('lossy', { source: source('.') });
+    const chart = folderWith(chartWith(configMap('{ token: "{{ randAlphaNum 24 }}" }')));
+    const own = () => ({ PATH: pathWith('helm3'), ARGOCD_APP_SOURCE_PATH: '.', UNFLAP_STATE_DIR: folderWith() });
+    const generate = (env = {}) =>
+      outputOf(unflap(['generate'], { cwd: chart, env: request('lossy', { ...own(), ...env }) }));
+
+    const first = await generate({ KUBERNETES_SERVICE_PORT: String((proxy.address() as AddressInfo).port) });
+    expect(lost).not.toEqual([]);
+    expect(await generate()).toBe(first);
   });
 
   const cwd = folderWith({ 'widget.yaml': widget('{ports: [{}]}') });
