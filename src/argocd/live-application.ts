@@ -18,6 +18,8 @@ export interface LiveApplication {
   readonly cluster: string;
   readonly isOwnCluster: boolean;
   readonly deployed: readonly DeployedResource[];
+  /** The commits and chart versions that it has been synced to, as far as its history goes. */
+  readonly syncedRevisions: readonly string[];
   /** Its manifest-generate-paths annotation, or empty. */
   readonly generatePaths: string;
 }
@@ -89,6 +91,7 @@ function describe(object: Value, ownNames: readonly string[]): LiveApplication {
     isOwnCluster: cluster === OWN_CLUSTER,
     generatePaths: text('metadata', 'annotations', GENERATE_PATHS),
     deployed: deployedBy(valueAt(object, ['status'])),
+    syncedRevisions: syncedRevisionsOf(valueAt(object, ['status'])),
   };
 }
 
@@ -157,4 +160,16 @@ function deployedBy(status: Value | undefined): DeployedResource[] {
   }
   for (const resource of applied) add(resource, true);
   return [...found.values()];
+}
+
+/** A sync that failed halfway is not in the history, and has applied objects all the same. */
+function syncedRevisionsOf(status: Value | undefined): string[] {
+  const isDryRun = valueAt(status, ['operationState', 'operation', 'sync', 'dryRun']) === true;
+  const syncs = [
+    ...listAt(status, ['history']),
+    isDryRun ? undefined : valueAt(status, ['operationState', 'syncResult']),
+  ];
+  return syncs
+    .flatMap((sync) => [stringAt(sync, ['revision']), ...listAt(sync, ['revisions'])])
+    .filter((revision) => typeof revision === 'string');
 }

@@ -6,6 +6,7 @@ import { publishCrds } from '../config/published-crds.ts';
 import { inClusterClient } from '../kubernetes/in-cluster.ts';
 import { loadKubeconfig } from '../kubernetes/kubeconfig.ts';
 import type { KubeObject } from '../manifest/value.ts';
+import { DEFAULT_STATE_NAMESPACE } from '../memory/settings.ts';
 import { once } from '../support/cached.ts';
 import { count } from '../support/count.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
@@ -28,7 +29,7 @@ export async function schemas(paths: readonly string[], flags: SchemasFlags): Pr
   if (!flags.publish) return writeCrds(await crdsFrom(paths, flags.from));
 
   const client = flags.inCluster ? inClusterClient() : (await kubeconfig()).client(flags.context);
-  const namespace = flags.stateNamespace || process.env.UNFLAP_STATE_NAMESPACE || 'unflap-state';
+  const namespace = flags.stateNamespace || process.env.UNFLAP_STATE_NAMESPACE || DEFAULT_STATE_NAMESPACE;
   async function publish(context: string | undefined): Promise<string> {
     const crds = await crdsFrom(paths, context);
     const destinations = flags.destination ?? [(await kubeconfig()).context(context).server, String(context)];

@@ -29,6 +29,7 @@ export const findingNames = [
   'istio-failure-policy',
   'too-large',
   'changing-field',
+  'empty-lookup',
   'unserved-kind',
   'missing-schema',
   ...findingGroups['argo-workflows'],

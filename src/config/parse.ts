@@ -38,6 +38,9 @@ export function parseConfig(text: string, file: string, beneath: readonly Config
   for (const [index, rule] of (config.rules ?? []).entries()) {
     checkRule(rule, (reason, path) => refuse(reason, ['rules', index, ...path]));
   }
+  for (const [index, { path }] of (config.generated?.fields ?? []).entries()) {
+    checkRule({ action: 'drop', path }, (reason, at) => refuse(reason, ['generated', 'fields', index, ...at]));
+  }
   return config;
 }
 

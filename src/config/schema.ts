@@ -60,6 +60,24 @@ const rule = block({
   by: optional('For the action "sort": the field of the items to compare.', v.string()),
 });
 
+const generated = block({
+  allowNew: optional('Let objects that are already deployed get new values, where none is remembered.', v.boolean()),
+  renamedFrom: optional("The Application's old name in the same project, whose values it takes over.", v.string()),
+  fields: optional(
+    'Fields whose generated values are kept or renewed, whatever unflap would do. The last entry that matches wins.',
+    v.array(
+      block({
+        match: v.optional(selector),
+        path: described('Where in the object, such as metadata.annotations.id.', oneOrMore),
+        action: described(
+          '"keep" across every edit, or "renew" whenever the rest of the output changes.',
+          v.picklist(['keep', 'renew'], 'expected "keep" or "renew"'),
+        ),
+      }),
+    ),
+  ),
+});
+
 export const configSchema = block({
   ...switches,
   overrides: optional(
@@ -67,6 +85,7 @@ export const configSchema = block({
     v.array(block({ match: selector, ...switches })),
   ),
   rules: optional('Custom rules, for operators that rewrite their resources.', v.array(rule)),
+  generated: optional('The passwords, ids and times that a chart generates.', generated),
   crds: optional(
     'Files and folders of CRDs that live elsewhere, from this directory or, with a leading "/", from the root of the repository.',
     v.array(v.string()),

@@ -1,5 +1,6 @@
 import { formatId, identify } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
+import type { GeneratedSettings } from '../rules/evaluation.ts';
 import type { Normalized } from '../rules/normalize.ts';
 import type { Target } from '../schema/catalog.ts';
 import { UnflapError } from '../support/errors.ts';
@@ -33,6 +34,7 @@ export interface SettingsOptions extends Target {
 export interface Settings {
   /** Stands for everything here that shapes the output. */
   readonly fingerprint: string;
+  readonly generated: GeneratedSettings;
   normalize(manifests: readonly Manifest[]): Promise<Normalized>;
   /** Whether a rule or a finding is on, for one object or as a whole. Findings are on by default. */
   isOn(name: string, object?: KubeObject, byDefault?: boolean): boolean;
@@ -91,7 +93,10 @@ export async function loadSettings(
     layers.map(({ text }) => text),
     crdSources.map((each) => each.fingerprint),
   ];
-  return { fingerprint: JSON.stringify(parts), normalize, isOn };
+  const generated = configs.some((each) => each.generated)
+    ? (await import('./generated.ts')).generatedSettings(configs)
+    : {};
+  return { fingerprint: JSON.stringify(parts), generated, normalize, isOn };
 }
 
 /** Unset, the sidecar's own cluster's CRDs are read for Applications that deploy there. `true` is for any destination. */

@@ -1,55 +1,56 @@
-import { identify, type ObjectId } from '../manifest/identity.ts';
-import { formatPath } from '../manifest/path.ts';
+import { identify } from '../manifest/identity.ts';
 import type { ChangingField, Evaluation } from '../rules/evaluation.ts';
 import { cached } from '../support/cached.ts';
+import { groupBy } from '../support/group-by.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { snippetFor } from './support/remedies.ts';
 
-/** An object whose name changes can only be told by its template. */
-function keysOf({ group, kind, namespace, name }: ObjectId, file: string): [byName: string, byTemplate: string] {
-  return [[group, kind, namespace, name].join('/'), [group, kind, file].join('\n')];
-}
+const fieldsByObject = cached(({ changingFields = [] }: Evaluation) =>
+  groupBy(changingFields, ({ object }) => JSON.stringify(object)),
+);
 
-function isName({ path }: ChangingField): boolean {
-  return formatPath(path) === 'metadata.name';
-}
+const NATIVELY = 'Without unflap it changes whenever Argo CD renders, and the Application turns OutOfSync.';
 
-const fieldsByObject = cached(({ changingFields = [] }: Evaluation) => {
-  const fields = new Map<string, ChangingField[]>();
-  for (const field of changingFields) {
-    const [byName, byTemplate] = keysOf(field.object, field.origin.file);
-    const key = isName(field) ? byTemplate : byName;
-    const others = fields.get(key) ?? [];
-    fields.set(key, others);
-    others.push(field);
-  }
-  return fields;
-});
-
-const KEPT = {
-  severity: 'notice',
-  message: 'This changes between renders. It survives an edit, because the chart looks it up.',
-  consequence: 'Without unflap it changes whenever Argo CD renders. With unflap it depends on the state store.',
-  advice: 'Back up the store, and adopt a live value with "unflap state import" before you migrate. Then accept it:',
-} as const;
-
-const REGENERATED = {
-  severity: 'warning',
-  message: 'This changes between renders, and does not survive an edit.',
-  consequence: 'unflap holds it until the chart or its values change. Then it changes, as under helm upgrade.',
-  advice: 'Set it in the chart’s values, or point the chart at a Secret of your own. If it may change, accept it:',
-} as const;
+const TEXTS: Record<ChangingField['treatment'], { message: string; withUnflap: string; advice: string }> = {
+  kept: {
+    message: 'The chart generates this value anew on each render.',
+    withUnflap: 'unflap keeps it across every edit, in its store.',
+    advice: 'Back up the store, and run "unflap adopt" before you move a running Application. To silence this:',
+  },
+  renewed: {
+    message: 'The chart puts a random value or the time here on each render.',
+    withUnflap: 'unflap changes it only when the rest of the output changes.',
+    advice: 'Nothing needs doing on the plugin. To silence this:',
+  },
+  checksum: {
+    message: 'This checksum covers something that the chart generates on each render.',
+    withUnflap: 'unflap changes it only when what it covers changes, so the pods restart only then.',
+    advice: 'Nothing needs doing on the plugin. To silence this:',
+  },
+  sorted: {
+    message: "The chart lists a map's keys here, and Helm gives them in a random order.",
+    withUnflap: 'unflap always sorts them.',
+    advice: 'Nothing needs doing on the plugin. To silence this:',
+  },
+};
 
 export const changingField: Diagnosis = {
   name: 'changing-field',
-  ofObject({ application, rendered, origin }) {
+  ofObject({ application, rendered }) {
     const id = identify(rendered);
-    const fields = keysOf(id, origin.file).flatMap((key) => fieldsByObject(application).get(key) ?? []);
-    const match = { kind: id.kind, ...(!fields.some(isName) && { name: id.name }) };
-    return fields.map(({ path, survives }) => {
-      const { advice, ...problem } = survives ? KEPT : REGENERATED;
-      const snippet = snippetFor('.unflap.yaml', { overrides: [{ match, disable: ['changing-field'] }] });
-      return { ...problem, path, remedy: { text: advice, snippet } };
+    const fields = fieldsByObject(application).get(JSON.stringify(id)) ?? [];
+    const hasGeneratedName = fields.some(({ path }) => path.join() === 'metadata,name');
+    const match = { kind: id.kind, ...(!hasGeneratedName && { name: id.name }) };
+    const snippet = snippetFor('.unflap.yaml', { overrides: [{ match, disable: ['changing-field'] }] });
+    return fields.map(({ path, treatment }) => {
+      const { message, withUnflap, advice } = TEXTS[treatment];
+      return {
+        severity: 'notice',
+        path,
+        message,
+        consequence: `${NATIVELY} ${withUnflap}`,
+        remedy: { text: advice, snippet },
+      };
     });
   },
 };

@@ -11,6 +11,7 @@ import { duplicateEnvName } from './duplicate-env-name.ts';
 import { duplicateItem } from './duplicate-item.ts';
 import { duplicatePort } from './duplicate-port.ts';
 import { duplicateResource } from './duplicate-resource.ts';
+import { emptyLookup } from './empty-lookup.ts';
 import { emptySecret } from './empty-secret.ts';
 import { istioFailurePolicy } from './istio-failure-policy.ts';
 import { jobTtl } from './job-ttl.ts';
@@ -41,6 +42,7 @@ export const diagnoses: readonly Diagnosis[] = [
   istioFailurePolicy,
   tooLarge,
   changingField,
+  emptyLookup,
   unservedKind,
   missingSchema,
   overlappingControllers,

@@ -33,6 +33,8 @@ interface Answer {
  * A conflict can then be with that very write: read again before you act on it.
  */
 export interface KubernetesClient {
+  /** The API server's URL. */
+  readonly server: string;
   request(method: string, path: string, options?: RequestOptions): Promise<Answer>;
 }
 
@@ -86,6 +88,7 @@ export function clientFor({ server, retryMs, connection }: Endpoint): Kubernetes
   }
 
   return {
+    server,
     async request(method, path, options = {}): Promise<Answer> {
       const answer = await persist(method, path, options);
       const { status, body } = answer;

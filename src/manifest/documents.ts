@@ -14,15 +14,19 @@ export interface Document {
 interface Stream {
   readonly text: string;
   readonly budget: AliasBudget;
+  readonly parsed?: Map<string, Value>;
   /** Offsets must not go backwards. */
   locate(offset: number): Location;
 }
 
-/** Splits a stream of YAML documents or JSON objects as Argo CD does, and reads each. Empty ones are left out. */
-export function readDocuments(text: string, file: string): Document[] {
+/**
+ * Splits a stream of YAML documents or JSON objects as Argo CD does, and reads each. Empty ones are left out.
+ * `parsed` collects YAML documents by their text, so that another stream need not parse them again.
+ */
+export function readDocuments(text: string, file: string, parsed?: Map<string, Value>): Document[] {
   checkInputSize(text.length, file);
   checkDensity(text, file);
-  const stream: Stream = { text, budget: { bytes: limits.aliasBytes }, locate: locator(text, file) };
+  const stream: Stream = { text, parsed, budget: { bytes: limits.aliasBytes }, locate: locator(text, file) };
   const documents: Document[] = [];
   const offset = readJsonObjects(stream, documents);
   // After two JSON objects Go no longer considers that the stream might be YAML.
@@ -104,7 +108,7 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-function readYamlDocuments({ text, locate, budget }: Stream, offset: number, documents: Document[]): void {
+function readYamlDocuments({ text, locate, budget, parsed }: Stream, offset: number, documents: Document[]): void {
   const separator = /---([^\n]*)\n?/y;
   for (let start = offset; start < text.length; ) {
     separator.lastIndex = start;
@@ -118,7 +122,10 @@ function readYamlDocuments({ text, locate, budget }: Stream, offset: number, doc
     }
     const end = text.indexOf('\n---', start) + 1 || text.length;
     const source = text.slice(start, end);
-    const value = parseYaml(source, locate(start), budget);
+    const { bytes } = budget;
+    const value = parsed?.get(source) ?? parseYaml(source, locate(start), budget);
+    // Aliases must count each time.
+    if (budget.bytes === bytes) parsed?.set(source, value);
     if (value !== null) documents.push({ value, origin: originOf(source, (at) => locate(start + at)) });
     start = end;
   }

@@ -7,6 +7,12 @@ export function readManifests(text: string, file = 'input'): Manifest[] {
   return toManifests(readDocuments(text, file));
 }
 
+/** For renders that mostly agree. A document that comes again is the same object, and costs nothing to compare. */
+export function repeatedReader(file: string): (text: string) => Manifest[] {
+  const parsed = new Map<string, Value>();
+  return (text) => toManifests(readDocuments(text, file, parsed));
+}
+
 /** Checks that each document is a Kubernetes object, and flattens Lists. */
 export function toManifests(documents: readonly Document[]): Manifest[] {
   return documents.flatMap(({ value, origin }) => flatten(value, origin, 'the document'));

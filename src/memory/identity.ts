@@ -1,6 +1,10 @@
 import { normalizeRepoUrl } from '../argocd/repo-url.ts';
 import type { AppContext } from '../argocd/variables.ts';
-import type { HelmRender } from '../sources/helm/prepare.ts';
+import type { Release } from '../sources/renderer.ts';
+import { digest } from '../support/digest.ts';
+import type { Key } from './stores/store.ts';
+
+export const RECORDS = 'records';
 
 /** Whose values these are. */
 export interface Identity {
@@ -10,26 +14,14 @@ export interface Identity {
   readonly release: string;
 }
 
-/** Who may be served them. A name can pass from one team to another. */
-export interface Owner {
-  readonly project: string;
-  readonly repo: string;
+type App = Pick<AppContext, 'name' | 'namespace' | 'project' | 'repoURL'>;
+
+export function identityOf(app: App, { chart, name, namespace }: Release): Identity {
+  return { app: app.name || name, namespace: app.namespace || namespace, chart, release: name };
 }
 
-type App = Pick<AppContext, 'name' | 'project' | 'repoURL'> & Partial<AppContext>;
-type Release = Pick<HelmRender, 'chartName' | 'releaseName' | 'namespace'>;
-
-export function identityOf(app: App, { chartName, releaseName, namespace }: Release): Identity {
-  return {
-    app: app.name || releaseName,
-    namespace: app.namespace || namespace,
-    chart: chartName,
-    release: releaseName,
-  };
-}
-
-export function ownerOf({ project, repoURL }: App): Owner {
-  return { project, repo: normalizeRepoUrl(repoURL) };
+export function recordKey({ app, namespace, chart, release }: Identity): Key {
+  return { folder: RECORDS, name: digest([app, namespace, chart, release]) };
 }
 
 export function formatIdentity({ app, namespace, chart, release }: Identity): string {
@@ -44,8 +36,15 @@ export function stateCommand(action: string, identity: Identity, ...more: string
   return `unflap state ${words.map(quote).join(' ')}`;
 }
 
-/** Adopts the Secrets on standard input for this Application. */
+/** Adopts the live objects on standard input for this Application. */
 export function importCommand(app: App, release: Release): string {
-  const { project, repo } = ownerOf(app);
-  return stateCommand('import', identityOf(app, release), '--project', project, '--repo', repo, '-');
+  return stateCommand(
+    'import',
+    identityOf(app, release),
+    '--project',
+    app.project,
+    '--repo',
+    normalizeRepoUrl(app.repoURL),
+    '-',
+  );
 }

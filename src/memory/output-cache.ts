@@ -1,24 +1,16 @@
-import { join } from 'node:path';
 import { digest } from '../support/digest.ts';
 import { addCached, readCached } from '../support/disk-cache.ts';
 
-interface CachedOutput {
-  /** The id of the snapshot that it was made from, unless the chart generates nothing. */
-  readonly snapshot?: string;
-  readonly output: Buffer;
-}
-
 /** Output that was cut short would prune objects, so an entry starts with its checksum. */
-export function readCachedOutput(directory: string, key: string): CachedOutput | undefined {
-  const entry = readCached(join(directory, 'cache'), key);
-  if (!entry) return undefined;
-  const start = entry.indexOf('\n') + 1;
-  const [checksum, snapshot = ''] = entry.toString('latin1', 0, start).trim().split(' ');
-  const output = entry.subarray(start);
-  return checksum === digest([snapshot, output]) ? { snapshot, output } : undefined;
+export function readCachedOutput<Facts>(folder: string, key: string): (Facts & { output: Buffer }) | undefined {
+  const entry = readCached(folder, key);
+  const start = (entry?.indexOf('\n') ?? 0) + 1;
+  if (!entry || entry.toString('latin1', 0, 32) !== digest([entry.subarray(32)])) return undefined;
+  return { ...JSON.parse(entry.toString('utf8', 32, start)), output: entry.subarray(start) };
 }
 
-export function writeCachedOutput(directory: string, key: string, { snapshot = '', output }: CachedOutput): void {
-  const header = Buffer.from(`${digest([snapshot, output])} ${snapshot}\n`);
-  addCached(join(directory, 'cache'), key, Buffer.concat([header, output]));
+/** `facts` are stored as JSON beside the output. */
+export function writeCachedOutput(folder: string, key: string, { output, ...facts }: { output: Buffer }): void {
+  const body = Buffer.concat([Buffer.from(`${JSON.stringify(facts)}\n`), output]);
+  addCached(folder, key, Buffer.concat([Buffer.from(digest([body])), body]));
 }

@@ -1,30 +1,85 @@
-import type { Manifest } from '../manifest/value.ts';
 import { writeObjects } from '../manifest/write.ts';
+import type { Account } from '../memory/account.ts';
+import { inputsKey } from '../memory/inputs-key.ts';
+import { readCachedOutput, writeCachedOutput } from '../memory/output-cache.ts';
+import { holds, type Receipt } from '../memory/receipt.ts';
 import { objectsOf } from '../rules/evaluation.ts';
-import { kindOf } from '../sources/kind.ts';
+import { withRenderer } from '../sources/render.ts';
 import type { Source } from '../sources/source.ts';
-import { evaluate, settingsOf } from './evaluate.ts';
+import { digest } from '../support/digest.ts';
+import { groupBy } from '../support/group-by.ts';
+import { version } from '../support/version.ts';
+import { evaluate, renderWith, settingsOf } from './evaluate.ts';
 import { sourceInput } from './input.ts';
 import type { PipelineOptions } from './options.ts';
 
-/** What Argo CD is served for a source: one JSON object on each line. An unchanged chart's comes from a cache. */
+export interface DesiredState {
+  /** One JSON object on each line. */
+  readonly output: Buffer;
+  /** Absent where the store had no part in the output. */
+  readonly receipt?: Receipt;
+  readonly report: RenderReport;
+}
+
+/** For logs and metrics. It holds no value. */
+export interface RenderReport extends Account {
+  readonly isCached: boolean;
+  /** How many changes each rule made. */
+  readonly changes: Readonly<Record<string, number>>;
+}
+
+const NO_ACCOUNT: Account = { generated: [], renewed: [], certificates: [] };
+
+/** What Argo CD is served for a source. An unchanged chart's comes from a cache. */
 export async function desiredState(
   source: Source,
   config: string | undefined,
   options: PipelineOptions,
-): Promise<string | Buffer> {
+): Promise<DesiredState> {
   const input = sourceInput(source, config);
   const settings = await settingsOf(input, options);
-  const finish = async (manifests?: readonly Manifest[]): Promise<string> =>
-    writeObjects(
-      objectsOf([await evaluate({ ...input, rendered: manifests && { manifests } }, options, settings)]),
-      'json',
-    );
+  return withRenderer(source, async (renderer) => {
+    const { memory } = options;
+    const inputs = renderer.inputs?.();
+    const key =
+      memory && inputs && digest([version, inputsKey(inputs), settings.fingerprint, requestKey(source, options)]);
+    const cached = memory && key ? readCachedOutput<Omit<DesiredState, 'output'>>(memory.cache, key) : undefined;
+    if (memory && cached && (!cached.receipt || (await holds(cached.receipt, memory)))) {
+      return { ...cached, report: { ...cached.report, generated: [], renewed: [], isCached: true } };
+    }
 
-  const { memory } = options;
-  if (!memory || kindOf(source) !== 'helm') return finish();
-  const { withHelm } = await import('../sources/helm/prepare.ts');
-  const { remember } = await import('../memory/remember.ts');
-  const key = JSON.stringify([settings.fingerprint, source.options.allowEmpty]);
-  return withHelm(source, (helm) => remember(helm, source.app, memory, { finish, key }));
+    const { remembered, ...rendered } = await renderWith(renderer, source, options, settings);
+    const evaluation = await evaluate({ ...input, rendered }, options, settings);
+    const byRule = groupBy(
+      evaluation.normalized.manifests.flatMap(({ changes }) => changes),
+      ({ rule }) => rule,
+    );
+    const state: DesiredState = {
+      output: Buffer.from(writeObjects(objectsOf([evaluation]), 'json')),
+      receipt: remembered?.receipt,
+      report: {
+        ...(remembered ? (await import('../memory/account.ts')).accountOf(remembered) : NO_ACCOUNT),
+        isCached: false,
+        changes: Object.fromEntries([...byRule].map(([rule, { length }]) => [rule, length])),
+      },
+    };
+    if (memory && key) writeCachedOutput(memory.cache, key, state);
+    return state;
+  });
+}
+
+/** Who asks decides which values they get. What a preview makes is stored with its revision. */
+function requestKey({ app, options: { allowEmpty } }: Source, { match }: PipelineOptions): string {
+  const application = match?.kind === 'absent' ? undefined : match?.application;
+  const isTracked = !match || (match.kind === 'matched' && !match.isPreview);
+  const asker = [
+    app.name,
+    app.namespace,
+    app.project,
+    app.repoURL,
+    match?.kind,
+    application?.uid,
+    application?.cluster,
+  ];
+  return JSON.stringify([...asker, isTracked || app.revision, allowEmpty]);
 }

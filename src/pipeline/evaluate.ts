@@ -1,8 +1,9 @@
 import { usesJq } from '../argocd/ignored-fields.ts';
 import { loadSettings, type Settings } from '../config/settings.ts';
 import { readManifests } from '../manifest/read.ts';
-import type { Manifest } from '../manifest/value.ts';
-import type { ChangingField, Evaluation } from '../rules/evaluation.ts';
+import type { Remembered } from '../memory/remember.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
+import type { Renderer } from '../sources/renderer.ts';
 import type { Source } from '../sources/source.ts';
 import { UnflapError } from '../support/errors.ts';
 import type { TextFile } from '../support/files.ts';
@@ -15,14 +16,15 @@ export function settingsOf(input: Input, options: PipelineOptions): Promise<Sett
 
 /** The one way through: source, objects, rules. */
 export async function evaluate(input: Input, options: PipelineOptions, settings?: Settings): Promise<Evaluation> {
-  const { normalize, isOn } = settings ?? (await settingsOf(input, options));
-  const diagnoses = options.diagnoses && isOn('changing-field');
-  const { manifests, changingFields } = input.rendered ?? (await render(input, { ...options, diagnoses }));
+  settings ??= await settingsOf(input, options);
+  const { normalize, isOn } = settings;
+  const { manifests, changingFields, emptyLookups } = input.rendered ?? (await render(input, options, settings));
   const { name, namespace, cluster, apiVersions, spec, declared } = input;
   const jq = usesJq(spec) ? await (await import('./jq.ts')).openJq() : undefined;
   const locate = options.diagnoses ? (await import('./locate.ts')).fieldLocator(input) : undefined;
   const normalized = await normalize(manifests);
-  return { name, namespace, cluster, apiVersions, spec, declared, jq, normalized, changingFields, isOn, locate };
+  const placement = { name, namespace, cluster, apiVersions, spec, declared };
+  return { ...placement, jq, normalized, changingFields, emptyLookups, isOn, locate };
 }
 
 /** One after the other, so that a long list does not start a renderer for each at once. */
@@ -32,32 +34,50 @@ export async function evaluateAll(inputs: readonly Input[], options: PipelineOpt
   return evaluations;
 }
 
-export async function render({ parts }: Input, options: PipelineOptions): Promise<Rendered> {
-  const manifests: Manifest[][] = [];
-  const changingFields: ChangingField[] = [];
+export async function render(input: Input, options: PipelineOptions, settings?: Settings): Promise<Rendered> {
+  const { parts } = input;
+  const all: Rendered[] = [];
   for (const part of parts) {
-    manifests.push(isSource(part) ? await renderOne(part, options) : readManifests(part.text, part.file));
-    if (isSource(part) && options.diagnoses) changingFields.push(...(await changingFieldsOf(part)));
+    if (!isSource(part)) all.push({ manifests: readManifests(part.text, part.file) });
+    else {
+      // Files and standard input load none of the renderers.
+      const { withRenderer } = await import('../sources/render.ts');
+      const own = settings ?? (await settingsOf(input, options));
+      all.push(await withRenderer(part, (renderer) => renderWith(renderer, part, options, own)));
+    }
   }
+  const manifests = all.flatMap((each) => each.manifests);
   // In a pipe, no objects is what a failed command before us looks like. A source has its own check.
-  if (!parts.some(isSource) && !options.allowEmpty && manifests.every(({ length }) => length === 0)) {
+  if (!parts.some(isSource) && !options.allowEmpty && manifests.length === 0) {
     const file = (parts as TextFile[]).map((part) => part.file).join(', ');
     throw new UnflapError('empty-output', 'there are no objects; if that is meant, add --allow-empty', { file });
   }
-  return { manifests: manifests.flat(), changingFields };
+  return {
+    manifests,
+    changingFields: all.flatMap((each) => each.changingFields ?? []),
+    emptyLookups: all.flatMap((each) => each.emptyLookups ?? []),
+  };
 }
 
-/** Files and standard input load none of the renderers. */
-async function renderOne(source: Source, { memory }: PipelineOptions): Promise<Manifest[]> {
-  if (memory) return (await import('../memory/local.ts')).renderRemembering(source, memory);
-  return (await import('../sources/render.ts')).renderSource(source);
-}
-
-async function changingFieldsOf(source: Source): Promise<ChangingField[]> {
-  const { kindOf } = await import('../sources/kind.ts');
-  if (kindOf(source) !== 'helm') return [];
-  const { withHelm } = await import('../sources/helm/prepare.ts');
-  return withHelm(source, (await import('../memory/changing-fields.ts')).changingFields);
+/** A chart's calls are answered only where its values are to be kept, or to be listed. */
+export async function renderWith(
+  renderer: Renderer,
+  source: Source,
+  { memory, match, diagnoses, liveValues, isDryRun }: PipelineOptions,
+  { generated }: Settings,
+): Promise<Rendered & { remembered?: Remembered }> {
+  const { release } = renderer;
+  if (!release || !(memory || diagnoses)) return { manifests: await renderer.render() };
+  const { remember } = await import('../memory/remember.ts');
+  const { changingFieldsOf } = await import('../memory/account.ts');
+  const { emptyLookupsOf } = await import('../memory/lookups.ts');
+  const options = { memory, match, settings: generated, live: liveValues, isDryRun, findsOrder: diagnoses };
+  const remembered = await remember(renderer, release, source, options);
+  const found = diagnoses && {
+    changingFields: changingFieldsOf(remembered),
+    emptyLookups: await emptyLookupsOf(renderer, remembered.round),
+  };
+  return { manifests: remembered.manifests, remembered, ...found };
 }
 
 /** From paths to evaluated objects. */

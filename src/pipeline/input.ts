@@ -1,6 +1,6 @@
 import type { ApplicationSettings } from '../config/settings.ts';
 import type { Manifest } from '../manifest/value.ts';
-import type { ChangingField, Placement } from '../rules/evaluation.ts';
+import type { Evaluation, Placement } from '../rules/evaluation.ts';
 import type { Source } from '../sources/source.ts';
 import type { TextFile } from '../support/files.ts';
 import type { PipelineOptions } from './options.ts';
@@ -13,9 +13,8 @@ export interface Input extends Placement, ApplicationSettings {
   readonly rendered?: Rendered;
 }
 
-export interface Rendered {
+export interface Rendered extends Pick<Evaluation, 'changingFields' | 'emptyLookups'> {
   readonly manifests: readonly Manifest[];
-  readonly changingFields?: readonly ChangingField[];
 }
 
 export function isSource(part: Source | TextFile): part is Source {

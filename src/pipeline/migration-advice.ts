@@ -5,17 +5,18 @@ import { readParameters } from '../argocd/parameters.ts';
 import { formatId, identify } from '../manifest/identity.ts';
 import { valueAt } from '../manifest/path.ts';
 import type { Fields } from '../manifest/value.ts';
-import { changingFields } from '../memory/changing-fields.ts';
 import { importCommand } from '../memory/identity.ts';
 import type { Move } from '../migrate/obstacles.ts';
 import { migratedSources } from '../migrate/site.ts';
 import { chartParameter, givenParameters } from '../migrate/to-native.ts';
 import type { ChangingField } from '../rules/evaluation.ts';
 import { applicationSource } from '../sources/application.ts';
-import { withHelm } from '../sources/helm/prepare.ts';
 import { checkSchemaReferences } from '../sources/helm/values-schema.ts';
 import { kindOf } from '../sources/kind.ts';
+import { withRenderer } from '../sources/render.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
+import { renderWith, settingsOf } from './evaluate.ts';
+import { sourceInput } from './input.ts';
 import { localSource } from './local-sources.ts';
 
 const IN_SIDECAR = 'kubectl exec -i -n argocd deploy/argocd-repo-server -c unflap --';
@@ -66,42 +67,37 @@ function losses(source: Fields): string[] {
 async function generatedValues({ migrated, isRevert }: Move, source: Fields, root: string): Promise<string[]> {
   const entry = applicationSource(migrated, source, root);
   const app = { ...entry, revision: entry.targetRevision };
-  const local = localSource(root, app, readParameters(entry.parameters).options);
-  if (kindOf(local) !== 'helm') return [];
-  return withHelm(local, async (helm) => {
+  const { options, config } = readParameters(entry.parameters);
+  const local = localSource(root, app, options);
+  if (
+    kindOf(local) === 'directory' ||
+    (kindOf(local) === 'kustomize' && !/enable[-_]helm/.test(process.env.UNFLAP_KUSTOMIZE_BUILD_OPTIONS ?? ''))
+  )
+    return [];
+  return withRenderer(local, async (renderer) => {
+    const { release } = renderer;
+    if (!release) return [];
     if (!isRevert && !local.options.helm?.skipSchemaValidation) {
       // As the sidecar will, which trusts less than the command line does.
-      const files = [...helm.inputs().files].map(([name, content]) => ({ name, content }));
-      await checkSchemaReferences(files, { ...local, options: { ...local.options, commandLine: undefined } });
+      await checkSchemaReferences(renderer.inputs?.().files ?? [], {
+        ...local,
+        options: { ...local.options, commandLine: undefined },
+      });
     }
-    const fields = await changingFields(helm);
-    if (isRevert) return naming('generated values will rotate, now and on every later render, in', fields);
-    const commands = exportCommands(fields, helm.namespace).map(
-      (command) => `\n${command} |\n  ${IN_SIDECAR} ${importCommand(app, helm)}`,
-    );
-    const lost = fields.filter(({ survives }) => !survives);
+    const settings = await settingsOf(sourceInput(local, config), {});
+    const { changingFields = [] } = await renderWith(renderer, local, { diagnoses: true }, settings);
+    const objects = [...new Set(changingFields.map(({ object }) => formatId(object)))].join(', ');
+    if (!objects) return [];
+    if (isRevert) return [`generated values will rotate, now and on every later render, in ${objects}`];
     return [
-      ...(commands.length > 0
-        ? [`needs "unflap state import" first, or its generated values rotate once:${commands.join('')}`]
-        : []),
-      ...naming('the chart does not look up all that it generates, so values change once more in', lost),
+      `the chart generates values in ${objects}. To keep the running ones, first run:\n${importPipe(changingFields, release.namespace)} |\n  ${IN_SIDECAR} ${importCommand(app, release)}`,
     ];
   });
 }
 
-function naming(sentence: string, fields: readonly ChangingField[]): string[] {
-  const objects = new Set(fields.map(({ object }) => formatId(object)));
-  return objects.size > 0 ? [`${sentence} ${[...objects].join(', ')}`] : [];
-}
-
-/** The commands that print the live objects which a chart looks up, one for each namespace. */
-function exportCommands(fields: readonly ChangingField[], releaseNamespace: string): string[] {
-  const byNamespace = new Map<string, Set<string>>();
-  for (const { survives, object } of fields) {
-    const { kind, namespace = releaseNamespace, name } = object;
-    // A valid name is also safe to paste into a shell.
-    if (!survives || !['Secret', 'ConfigMap'].includes(kind) || !/^[a-z\d.-]+$/.test(namespace + name)) continue;
-    byNamespace.set(namespace, (byNamespace.get(namespace) ?? new Set<string>()).add(`${kind.toLowerCase()}/${name}`));
-  }
-  return [...byNamespace].map(([namespace, names]) => `kubectl get -n ${namespace} ${[...names].join(' ')} -o yaml`);
+/** Prints the live objects that hold generated values, and the ConfigMaps and Secrets that their checksums are of. */
+function importPipe(fields: readonly ChangingField[], namespace: string): string {
+  const kinds = new Set(['secret', 'configmap', ...fields.map(({ object }) => object.kind.toLowerCase())]);
+  // A valid name is also safe to paste into a shell.
+  return `kubectl get -n ${namespace} ${[...kinds].join(',')} -o yaml`.replace(/[^\w ,.-]/g, '');
 }

@@ -1,5 +1,6 @@
 import type { ApplicationMatch } from '../argocd/live-application.ts';
 import type { SettingsOptions } from '../config/settings.ts';
+import type { Manifest } from '../manifest/value.ts';
 import type { Memory } from '../memory/settings.ts';
 
 /** All that a front can choose. The administrator's settings come from the environment, in every front. */
@@ -22,6 +23,10 @@ export interface PipelineOptions extends SettingsOptions {
   readonly allowEmpty?: boolean;
   /** Where a chart's generated values are kept. Without it they are new on each render. */
   readonly memory?: Memory;
+  /** Live objects for a dry run to take its generated values from. */
+  readonly liveValues?: readonly Manifest[];
+  /** Reads the memory, and stores nothing in it. */
+  readonly isDryRun?: boolean;
   /** The Application in the cluster that Argo CD's request is for. Left out outside a cluster. */
   readonly match?: ApplicationMatch;
   /** Also gathers what only `check` needs: the fields that change between renders, and the line of each field. */

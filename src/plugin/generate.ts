@@ -1,16 +1,12 @@
 import { listedCrds } from '../config/cluster-crds.ts';
 import { inClusterClient } from '../kubernetes/in-cluster.ts';
 import { mayRemember, sidecarMemory } from '../memory/settings.ts';
-import { desiredState } from '../pipeline/desired-state.ts';
+import { type DesiredState, desiredState } from '../pipeline/desired-state.ts';
 import { askCluster, type ClusterFacts } from './cluster.ts';
 import { readRequest } from './environment.ts';
 
 /** Answers Argo CD's request, which is a working directory and an environment. Give `facts` if you already asked. */
-export async function generate(
-  directory: string,
-  env: NodeJS.ProcessEnv,
-  facts?: ClusterFacts,
-): Promise<string | Buffer> {
+export async function generate(directory: string, env: NodeJS.ProcessEnv, facts?: ClusterFacts): Promise<DesiredState> {
   const cluster = facts ?? (await askCluster(env));
   const { source, config } = await readRequest(directory, env, {
     project: cluster?.project,

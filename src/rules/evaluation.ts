@@ -9,6 +9,7 @@ import type { Normalized } from './normalize.ts';
 export interface Evaluation extends Placement {
   readonly normalized: Normalized;
   readonly changingFields?: readonly ChangingField[];
+  readonly emptyLookups?: readonly EmptyLookup[];
   /** Whether a rule or a finding is on, for one object or as a whole. Without this, every finding is. */
   isOn?(name: string, object?: KubeObject, byDefault?: boolean): boolean;
   /** Finds a field in the file that its object came from. */
@@ -33,13 +34,36 @@ export interface Placement {
   readonly declared?: { readonly application: KubeObject; readonly source: Fields };
 }
 
-/** A field that differed between two renders of the same inputs. */
+/** A field that a native render gives another value each time. */
 export interface ChangingField {
   readonly object: ObjectId;
   readonly origin: Location;
   readonly path: Path;
-  /** It keeps its value when the Application's inputs change. */
-  readonly survives: boolean;
+  /** What unflap does: it keeps the value, renews it when the rest changes, holds a checksum still, or sorts. */
+  readonly treatment: 'kept' | 'renewed' | 'checksum' | 'sorted';
+}
+
+/** A `lookup` that a chart ran. Under Argo CD each finds nothing. */
+export interface EmptyLookup {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** Its place in the chart. */
+  readonly template: Location;
+  /** The chart renders the object that it looks for, but not once it finds it. */
+  readonly guardsObject: boolean;
+}
+
+/** Whether the configuration has the generated value in a field kept or renewed. */
+export type GeneratedPolicy = (object: KubeObject, path: Path) => 'keep' | 'renew' | undefined;
+
+/** What the configuration says of generated values. */
+export interface GeneratedSettings {
+  readonly policy?: GeneratedPolicy;
+  /** Objects that are already deployed may get new values. */
+  readonly allowNew?: boolean;
+  /** The Application's old name. */
+  readonly renamedFrom?: string;
 }
 
 export interface SourceField {

@@ -37,5 +37,5 @@ async function render({ archive, folder, path, env }: Job, settings: NodeJS.Proc
   } catch (error) {
     throw ioError(error, path);
   }
-  return { output: Buffer.from(await generate(directory, process.env)) };
+  return { output: (await generate(directory, process.env)).output };
 }

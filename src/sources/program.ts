@@ -8,9 +8,7 @@ export function searchPath(): string[] {
 }
 
 export function findProgram(name: string): string {
-  const path = searchPath()
-    .map((folder) => join(folder, name))
-    .find(existsSync);
+  const path = (isAbsolute(name) ? [name] : searchPath().map((folder) => join(folder, name))).find(existsSync);
   if (!path) throw new UnflapError('renderer', `this source needs ${name}, which is not on PATH`);
   return path;
 }

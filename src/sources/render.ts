@@ -1,17 +1,20 @@
-import type { Manifest } from '../manifest/value.ts';
 import { kindOf, refuseEmpty } from './kind.ts';
+import type { Renderer } from './renderer.ts';
 import type { Source } from './source.ts';
+import { type Workspace, withWorkspace } from './workspace.ts';
 
-/** The objects that Argo CD itself would render from the source. No file of the source changes. */
-export async function renderSource(source: Source): Promise<Manifest[]> {
+/** No file of the source changes, and nothing that a render made outlives `use`. */
+export function withRenderer<T>(source: Source, use: (renderer: Renderer) => Promise<T>): Promise<T> {
+  return withWorkspace(async (workspace) => use(await rendererOf(source, workspace)));
+}
+
+async function rendererOf(source: Source, workspace: Workspace): Promise<Renderer> {
   switch (kindOf(source)) {
-    case 'helm': {
-      const { withHelm } = await import('./helm/prepare.ts');
-      return withHelm(source, async (helm) => helm.read(await helm.template()));
-    }
+    case 'helm':
+      return (await import('./helm/prepare.ts')).helmRenderer(source, workspace);
     case 'kustomize':
-      return refuseEmpty(await (await import('./kustomize/build.ts')).buildKustomization(source), source);
+      return (await import('./kustomize/build.ts')).kustomizeRenderer(source, workspace);
     case 'directory':
-      return refuseEmpty(await (await import('./directory.ts')).readDirectory(source), source);
+      return { render: async () => refuseEmpty(await (await import('./directory.ts')).readDirectory(source), source) };
   }
 }

@@ -8,7 +8,7 @@ import { afterEach, onTestFinished, vi } from 'vitest';
 import type { Parameter } from '../../src/argocd/parameters.ts';
 import { readManifests } from '../../src/manifest/read.ts';
 import { readRequest } from '../../src/plugin/environment.ts';
-import { renderSource } from '../../src/sources/render.ts';
+import { withRenderer } from '../../src/sources/render.ts';
 import { folderWith, outputOf, run } from '../support/run.ts';
 
 export type Files = Record<string, string | Uint8Array>;
@@ -88,7 +88,7 @@ export function unpack({ files, links = {}, path = 'app', part = '', parameters,
 
 export async function manifestsOf(request: Request | ReturnType<typeof unpack>) {
   const { cwd, env } = 'cwd' in request ? request : unpack(request);
-  return renderSource((await readRequest(cwd, env)).source);
+  return withRenderer((await readRequest(cwd, env)).source, (renderer) => renderer.render());
 }
 
 /** The objects of a source, before any rule. */

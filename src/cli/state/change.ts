@@ -1,52 +1,45 @@
 import { normalizeRepoUrl } from '../../argocd/repo-url.ts';
-import type { Selector } from '../../memory/admin/find.ts';
-import { findIdentity } from '../../memory/admin/find.ts';
-import { forget, forgetCertificates } from '../../memory/admin/forget.ts';
-import { importValues } from '../../memory/admin/import.ts';
+import { findIdentity, type Selector } from '../../memory/admin/find.ts';
+import { forget, forgetCertificates, permit } from '../../memory/admin/forget.ts';
 import { move } from '../../memory/admin/move.ts';
-import { formatIdentity, stateCommand } from '../../memory/identity.ts';
+import { formatIdentity } from '../../memory/identity.ts';
+import type { Memory } from '../../memory/settings.ts';
 import { Ledger } from '../../memory/stores/ledger.ts';
-import type { Store } from '../../memory/stores/store.ts';
-import { readLive } from '../../pipeline/live.ts';
+import type { Permit } from '../../memory/stores/record.ts';
 import { count } from '../../support/count.ts';
 import { UnflapError } from '../../support/errors.ts';
-import { groupBy } from '../../support/group-by.ts';
 import type { Outcome } from '../output.ts';
 import { line } from '../text/terminal.ts';
 
-type Action<Flags> = (store: Store, selector: Selector, flags: Flags, file?: string) => Promise<Outcome>;
+type MoveFlags = Partial<Record<`to${'App' | 'Namespace' | 'Chart' | 'Release' | 'Project' | 'Repo'}`, string>>;
 
-const REFRESH = 'Argo CD shows the change after a hard refresh.\n';
+export const REFRESH = 'Argo CD shows the change after a hard refresh.\n';
 
-export const forgetAction: Action<{ certificates?: boolean; yes?: boolean }> = async (
-  store,
-  selector,
-  { certificates, yes = false },
-) => {
-  const ledger = new Ledger(store, await findIdentity(store, selector));
-  const name = formatIdentity(ledger.identity);
-  if (!certificates) {
-    await forget(ledger);
-    return { output: line([`Forgot all generated values of ${name}.`]) + REFRESH };
+export async function openLedger(memory: Required<Memory>, selector: Selector): Promise<Ledger> {
+  const store = await memory.openStore();
+  return new Ledger(store, await findIdentity(store, selector));
+}
+
+export async function forgetValues(
+  memory: Required<Memory>,
+  selector: Selector,
+  { certificates }: { certificates?: boolean },
+): Promise<Outcome> {
+  const ledger = await openLedger(memory, selector);
+  const whose = `${formatIdentity(ledger.identity)} in ${ledger.store.description}`;
+  if (certificates) {
+    const forgotten = count(await forgetCertificates(ledger), 'certificate');
+    return { output: line([`Forgot ${forgotten} of ${whose}. No password changes.`]) + REFRESH };
   }
-  const renewal = await forgetCertificates(ledger, yes);
-  const what = `${count(renewal.certificates, 'certificate')} of ${name}`;
-  const fields = renewal.passwords.map((field) => line([field], 2)).join('');
-  if (renewal.isDone) {
-    const effect = fields ? 'These passwords change too:' : 'No password changes.';
-    return { output: line([`Forgot ${what}. ${effect}`]) + fields + REFRESH };
-  }
-  const remedy = "Nothing was forgotten. To keep a password, set it in the chart's values. To go ahead, add --yes.\n";
-  return { output: line([`These passwords would change with the ${what}:`]) + fields + remedy, exitCode: 1 };
-};
+  await forget(ledger);
+  return { output: line([`Forgot all generated values of ${whose}.`]) + REFRESH };
+}
 
-export const moveAction: Action<
-  Partial<Record<`to${'App' | 'Namespace' | 'Chart' | 'Release' | 'Project' | 'Repo'}`, string>>
-> = async (store, selector, flags) => {
+export async function moveValues(memory: Required<Memory>, selector: Selector, flags: MoveFlags): Promise<Outcome> {
   if (!Object.values(flags).some(Boolean)) {
     throw new UnflapError('usage', 'say what is new, with --to-app, --to-project or another --to- flag');
   }
-  const from = await findIdentity(store, selector);
+  const { store, identity: from } = await openLedger(memory, selector);
   // A wrong guess would leave the renamed Application with new passwords.
   if (flags.toApp && !flags.toRelease && `_${from.app}`.endsWith(`_${from.release}`)) {
     const reason = "a release has its Application's name unless releaseName is set, so give --to-release too";
@@ -58,37 +51,25 @@ export const moveAction: Action<
     chart: flags.toChart ?? from.chart,
     release: flags.toRelease ?? from.release,
   };
-  const repo = flags.toRepo && normalizeRepoUrl(flags.toRepo);
-  const { owner, renders } = await move(store, from, to, { project: flags.toProject, repo });
-  const lines = [
-    `The values now belong to ${formatIdentity(to)}, in project "${owner.project}", from "${owner.repo}".`,
-  ];
-  const renamesServices = to.namespace !== from.namespace || to.release !== from.release;
-  if (renamesServices && renders.some(({ certificates }) => certificates.length > 0)) {
-    lines.push(
-      `Its certificates may hold the old names. For new ones, run: ${stateCommand('forget --certificates', to)}`,
-    );
-  }
-  return { output: lines.map((text) => line([text])).join('') };
-};
-
-export const importAction: Action<{ project?: string; repo?: string }> = async (
-  store,
-  selector,
-  { project, repo },
-  file = '-',
-) => {
-  const identity = await findIdentity(store, selector);
-  const live = readLive([file]);
-  const entries = await importValues(new Ledger(store, identity), live, {
-    project,
-    repo: repo && normalizeRepoUrl(repo),
+  const { owner } = await move(store, from, to, {
+    project: flags.toProject,
+    repo: flags.toRepo && normalizeRepoUrl(flags.toRepo),
   });
-  const holders = [...groupBy(entries, ({ kind, name }) => `${kind} ${name}`)];
-  return {
-    output:
-      line([`The chart's lookups in ${formatIdentity(identity)} now find:`]) +
-      holders.map(([holder, keys]) => line([`${holder}: ${keys.map(({ key }) => key).join(', ')}`], 2)).join('') +
-      REFRESH,
-  };
-};
+  const ownership = `in project "${owner.project}", from "${owner.repo}"`;
+  return { output: line([`The values in ${store.description} now belong to ${formatIdentity(to)}, ${ownership}.`]) };
+}
+
+export async function allow(
+  memory: Required<Memory>,
+  selector: Selector,
+  flags: Partial<Record<Permit['to'], string[]>>,
+): Promise<Outcome> {
+  const permits = (['keep', 'renew', 'show'] as const).flatMap((to) =>
+    (flags[to] ?? []).map((field) => ({ field, to })),
+  );
+  if (permits.length === 0) throw new UnflapError('usage', 'name a field, with --keep, --renew or --show');
+  const ledger = await openLedger(memory, selector);
+  await permit(ledger, permits);
+  const whose = `${formatIdentity(ledger.identity)} in ${ledger.store.description}`;
+  return { output: line([`Stored for the next render of ${whose}.`]) + REFRESH };
+}

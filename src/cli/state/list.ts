@@ -1,34 +1,23 @@
 import { toJson } from '../../manifest/write.ts';
-import type { Selector } from '../../memory/admin/find.ts';
-import { findRecords } from '../../memory/admin/find.ts';
+import { findRecords, type Selector } from '../../memory/admin/find.ts';
 import { type Summary, summarize } from '../../memory/admin/summary.ts';
-import type { Store } from '../../memory/stores/store.ts';
+import type { Memory } from '../../memory/settings.ts';
 import type { Outcome } from '../output.ts';
 import { type Cell, line, table } from '../text/terminal.ts';
 
-const HEADINGS = [
-  'APPLICATION',
-  'NAMESPACE',
-  'CHART',
-  'RELEASE',
-  'PROJECT',
-  'VALUES',
-  'RENDERS',
-  'SERVED',
-  'CERTIFICATES',
-];
+const HEADINGS = ['APPLICATION', 'NAMESPACE', 'CHART', 'RELEASE', 'PROJECT', 'VALUES', 'CERTIFICATES', 'NOTE'];
 
 export async function list(
-  store: Store,
+  memory: Required<Memory>,
   selector: Selector,
-  { output: format, warnDays }: { output: 'text' | 'json'; warnDays?: number },
+  { output, warnDays }: { output: 'text' | 'json'; warnDays?: number },
 ): Promise<Outcome> {
-  const { records, problems } = await findRecords(store, selector);
+  const { records, problems } = await findRecords(await memory.openStore(), selector);
   const identities = records.map((record) => summarize(record, Date.now(), warnDays));
   const needsCare =
     problems.length > 0 || identities.some(({ certificates }) => certificates.some((each) => each.needsRenewal));
   return {
-    output: format === 'json' ? `${toJson({ identities, problems })}\n` : asText(identities, problems),
+    output: output === 'json' ? `${toJson({ identities, problems })}\n` : asText(identities, problems),
     exitCode: needsCare ? 1 : 0,
   };
 }
@@ -39,15 +28,27 @@ function asText(identities: readonly Summary[], problems: readonly string[]): st
   return table(rows) + problems.map((problem) => line([[problem, 'red']])).join('');
 }
 
-function rowOf(summary: Summary): Cell[] {
-  const { app, namespace, chart, release, project, values, renders, lastServed, movedTo, certificates } = summary;
-  const day = (time = '-'): string => time.slice(0, 10);
+function rowOf({
+  app,
+  namespace,
+  chart,
+  release,
+  project,
+  values,
+  movedTo,
+  isImportPending,
+  certificates,
+}: Summary): Cell[] {
   const due = certificates.find(({ needsRenewal }) => needsRenewal);
-  const expiry: Cell = due
-    ? [`expire ${day(due.expires)}; renders fail from ${day(due.rendersFailFrom)}`, 'red']
-    : certificates[0]
-      ? `expire ${day(certificates[0].expires)}`
-      : '-';
-  const served = movedTo ? `moved to ${movedTo.app}` : day(lastServed);
-  return [app, namespace, chart, release, project, String(values), String(renders), served, expiry];
+  const first = due ?? certificates[0];
+  const fate = first?.rendersFailFrom
+    ? `renders fail from ${first.rendersFailFrom.slice(0, 10)}`
+    : 'renewed by a render';
+  const expiry = first ? `expire ${first.expires.slice(0, 10)}; ${fate}` : '-';
+  const note = movedTo
+    ? `moved to ${movedTo.app}; renders under this name fail`
+    : isImportPending
+      ? 'waits for its next render'
+      : '';
+  return [app, namespace, chart, release, project, String(values), due ? [expiry, 'red'] : expiry, note];
 }

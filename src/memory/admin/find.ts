@@ -1,7 +1,7 @@
 import { messageOf, UnflapError } from '../../support/errors.ts';
-import { formatIdentity, type Identity } from '../identity.ts';
-import { RECORDS } from '../stores/ledger.ts';
-import { parseRecord, type StateRecord } from '../stores/record.ts';
+import { formatIdentity, type Identity, RECORDS } from '../identity.ts';
+import { readEntry } from '../stores/ledger.ts';
+import type { StateRecord } from '../stores/record.ts';
 import type { Store } from '../stores/store.ts';
 
 export type Selector = Partial<Identity>;
@@ -13,11 +13,10 @@ export async function findRecords(
 ): Promise<{ records: StateRecord[]; problems: string[] }> {
   const records: StateRecord[] = [];
   const problems: string[] = [];
-  for (const { name } of await store.list(RECORDS)) {
-    const key = { folder: RECORDS, name };
-    const stored = await store.read(key);
+  for (const { name, ...stored } of await store.readAll(RECORDS)) {
     try {
-      if (stored) records.push(parseRecord(stored.bytes, store.locate(key)));
+      const { record } = await readEntry(store, { folder: RECORDS, name }, '', undefined, stored);
+      if (record) records.push(record);
     } catch (error) {
       problems.push(messageOf(error));
     }

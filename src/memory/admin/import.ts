@@ -1,24 +1,20 @@
+import { formatId, identify } from '../../manifest/identity.ts';
 import type { Manifest } from '../../manifest/value.ts';
 import { UnflapError } from '../../support/errors.ts';
-import { formatIdentity, type Owner } from '../identity.ts';
-import { entriesOf, placeId } from '../lookups/holders.ts';
-import { checkOwner } from '../policy.ts';
+import { DAY_MS } from '../calls/certificates.ts';
+import { formatIdentity } from '../identity.ts';
+import { packImport, unpackImport } from '../import/pack.ts';
+import { accessTo, checkNotMoved, foreignError } from '../ownership.ts';
 import type { Ledger } from '../stores/ledger.ts';
-import type { Entry } from '../stores/record.ts';
+import { emptyRecord, type Owner, type StateRecord } from '../stores/record.ts';
 
-/** No chart generates these, and they open more than one Application. */
-const FOREIGN_TYPES: unknown[] = ['helm.sh/release.v1', 'kubernetes.io/service-account-token'];
+/** How long imported keys that no render has used are held. */
+const HELD_FOR_MS = 30 * DAY_MS;
 
-/** From now on, lookups find the keys of these live Secrets and ConfigMaps. Returns what it adopted. */
-export function importValues(ledger: Ledger, live: readonly Manifest[], given: Partial<Owner>): Promise<Entry[]> {
+/** Stores live objects for the next render to read its values from. */
+export async function importObjects(ledger: Ledger, live: readonly Manifest[], given: Partial<Owner>): Promise<void> {
   const { identity } = ledger;
-  const entries = live.flatMap(({ object }) =>
-    FOREIGN_TYPES.includes(object.type) ? [] : entriesOf(object, identity.namespace),
-  );
-  if (entries.length === 0)
-    throw new UnflapError('usage', 'the input holds no Secret or ConfigMap with data to import');
-
-  return ledger.update(async (stored) => {
+  await ledger.update((stored) => {
     const { project = stored?.owner.project, repo = stored?.owner.repo } = given;
     if (project === undefined || repo === undefined) {
       throw new UnflapError(
@@ -26,12 +22,26 @@ export function importValues(ledger: Ledger, live: readonly Manifest[], given: P
         `nothing is remembered of ${formatIdentity(identity)} yet, so give --project and --repo`,
       );
     }
-    const record = stored ?? { identity, owner: { project, repo }, values: [], renders: [] };
-    checkOwner(record, { project, repo });
-    const replaced = new Set(entries.map(placeId));
-    const values = [...record.values.filter((entry) => !replaced.has(placeId(entry))), ...entries];
-    // Each render is made again when it is next asked for, and keeps what lookups do not decide.
-    const renders = record.renders.map((render) => ({ ...render, request: '' }));
-    return { record: { ...record, values, renders }, result: entries };
+    const owner = { project, repo };
+    const record = stored && !stored.owner.isProvisional ? stored : emptyRecord({ identity, owner });
+    checkNotMoved(record);
+    if (accessTo(record, owner, undefined) === 'foreign') throw foreignError(record, owner);
+    return withImport(record, live, { expiresAt: Date.now() + HELD_FOR_MS });
   });
+}
+
+/** The objects take the place of any of their names that are still waiting. */
+export function withImport(
+  record: StateRecord,
+  live: readonly Manifest[],
+  terms: { expiresAt?: number; isTrusted?: boolean },
+): StateRecord {
+  const fresh = packImport(live.map(({ object }) => object));
+  const idsIn = (packed: string): string[] => unpackImport(packed).map(({ object }) => formatId(identify(object)));
+  const replaced = new Set(idsIn(fresh));
+  const waiting = unpackImport(record.imported?.objects ?? '').filter(
+    ({ object }) => !replaced.has(formatId(identify(object))),
+  );
+  const objects = fresh + packImport(waiting.map(({ object }) => object));
+  return { ...record, imported: { ...terms, objects, isNew: true } };
 }

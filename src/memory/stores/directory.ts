@@ -1,4 +1,4 @@
-import { linkSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { linkSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { flush, temporaryPath, writeAtomically } from '../../support/atomic-write.ts';
 import { ioError, UnflapError } from '../../support/errors.ts';
@@ -47,10 +47,15 @@ export function directoryStore(root: string): Store {
     rmSync(doomed, { recursive: true, force: true });
   }
 
-  function list(folder: string): { name: string; createdAt: number }[] {
-    return namesIn(folder)
-      .filter((name) => !name.startsWith('.'))
-      .map((name) => ({ name, createdAt: statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
+  function list(folder: string): string[] {
+    return namesIn(folder).filter((name) => !name.startsWith('.'));
+  }
+
+  function readAll(folder: string): (Stored & { name: string })[] {
+    return list(folder).flatMap((name) => {
+      const stored = read(join(folder, name));
+      return stored ? { ...stored, name } : [];
+    });
   }
 
   async function guarded<T>(action: () => T): Promise<T> {
@@ -62,7 +67,9 @@ export function directoryStore(root: string): Store {
   }
 
   return {
+    description: `the directory ${root}`,
     locate,
+    readAll: (folder) => guarded(() => readAll(join(root, folder))),
     read: (key) => guarded(() => read(locate(key))),
     write: (key, bytes, version) => guarded(() => write(locate(key), bytes, Number(version ?? 0))),
     remove: (key) => guarded(() => remove(locate(key))),

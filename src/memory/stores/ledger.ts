@@ -1,109 +1,115 @@
-import { randomBytes } from 'node:crypto';
+import { isEqual, type Value } from '../../manifest/value.ts';
+import type { HelmInputs } from '../../sources/renderer.ts';
 import { digest } from '../../support/digest.ts';
 import { UnflapError } from '../../support/errors.ts';
-import { formatIdentity, type Identity } from '../identity.ts';
-import { damaged, parseRecord, type Render, type StateRecord, seal, unseal } from './record.ts';
-import type { Key, Store } from './store.ts';
+import { formatIdentity, type Identity, recordKey } from '../identity.ts';
+import type { Snapshot } from './format-1.ts';
+import { damaged, parseRecord, type StateRecord, seal, unseal } from './record.ts';
+import type { Key, Store, Stored } from './store.ts';
 
-export const RECORDS = 'records';
 /** A Secret holds 1 MiB. */
-const PART_BYTES = 1_000_000;
+const MOST_BYTES = 1_000_000;
 const MOST_ATTEMPTS = 100;
-/** No render that still runs stored a snapshot this long ago. */
-const ABANDONED_AFTER_MS = 3_600_000;
 
-type SnapshotId = Render['snapshot'];
-
-export interface Update<T> {
-  /** Left out where nothing is to be written. */
+/** A record as it was read, and what a write over it needs. */
+export interface Entry {
   readonly record?: StateRecord;
-  readonly result: T;
+  readonly stored?: Stored;
+  readonly isFormat1?: boolean;
 }
 
-/**
- * One identity's record and snapshots. A snapshot never changes, and is stored before the record names it. So a
- * change takes effect in the one write of the record, or not at all, whenever a process dies.
- */
-export class Ledger {
-  readonly identity: Identity;
-  readonly id: string;
-  readonly #store: Store;
-  readonly #key: Key;
-  /** Snapshots that this process stored or stopped using. No other process will come to name them. */
-  readonly #disposable = new Set<string>();
+/** `inputs` choose among the renders that format 1 held. */
+export async function readEntry(
+  store: Store,
+  key: Key,
+  whose: string,
+  inputs?: HelmInputs,
+  known?: Stored,
+): Promise<Entry> {
+  const where = (at: Key): string => `the state ${whose}in ${store.locate(at)}`;
+  const stored = known ?? (await store.read(key));
+  if (!stored) return {};
+  const { format, text } = unseal(stored.bytes, where(key));
+  if (format !== 1) return { stored, record: parseRecord(text, where(key)) };
 
-  constructor(store: Store, identity: Identity) {
-    this.identity = identity;
-    this.id = digest([identity.app, identity.namespace, identity.chart, identity.release]);
-    this.#store = store;
-    this.#key = { folder: RECORDS, name: this.id };
+  async function load({ id, parts }: Snapshot): Promise<string> {
+    const keys = Array.from({ length: parts }, (_, index) => ({ folder: key.name, name: `${id}-${index}` }));
+    const read = async (part: Key): Promise<Buffer> =>
+      (await store.read(part))?.bytes ?? Promise.reject(damaged(where(part)));
+    return unseal(Buffer.concat(await Promise.all(keys.map(read))), where(keys[0] ?? key)).text;
+  }
+  try {
+    const { fromFormat1 } = await import('./format-1.ts');
+    return { stored, isFormat1: true, record: await fromFormat1(text, where(key), load, inputs) };
+  } catch (error) {
+    // Another render may have moved it to the new format meanwhile.
+    if ((await store.read(key))?.version === stored.version) throw error;
+    return readEntry(store, key, whose, inputs);
+  }
+}
+
+/** One identity's record. A change takes effect in its one write, or not at all, whenever a process dies. */
+export class Ledger {
+  readonly #key: Key;
+
+  constructor(
+    readonly store: Store,
+    readonly identity: Identity,
+  ) {
+    this.#key = recordKey(identity);
+  }
+
+  get location(): string {
+    return this.store.locate(this.#key);
+  }
+
+  read(inputs?: HelmInputs): Promise<Entry> {
+    return readEntry(this.store, this.#key, `of ${formatIdentity(this.identity)} `, inputs);
+  }
+
+  /** Gives a digest of what is now stored, or undefined if another wrote first. An equal record is not written again. */
+  async write(record: StateRecord, { record: before, stored, isFormat1 }: Entry): Promise<string | undefined> {
+    if (stored && !isFormat1 && isEqual(asValue(record), asValue(before))) return digest([stored.bytes]);
+    const bytes = seal(record);
+    if (bytes.length > MOST_BYTES) {
+      const remedy = 'import fewer objects, or split the chart among Applications';
+      throw new UnflapError('state', `the state of ${formatIdentity(this.identity)} would pass 1 MB; ${remedy}`);
+    }
+    if (!(await this.store.write(this.#key, bytes, stored?.version))) return undefined;
+    await this.#removeSnapshots();
+    return digest([bytes]);
   }
 
   /** Calls `change` again, with the newer record, for as long as others write first. */
-  async update<T>(change: (record: StateRecord | undefined) => Promise<Update<T>>): Promise<T> {
-    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      const stored = await this.#store.read(this.#key);
-      const before = stored && parseRecord(stored.bytes, this.#describe(this.#key));
-      const { record = before, result } = await change(before);
-      if (record && record !== before) {
-        const bytes = seal(JSON.stringify(record));
-        if (!(await this.#store.write(this.#key, bytes, stored?.version))) continue;
-      }
-      const inUse = snapshotsOf(record);
-      for (const id of snapshotsOf(before)) if (!inUse.has(id)) this.#disposable.add(id);
-      if (this.#disposable.size > 0)
-        await this.#sweep((id, age) => !inUse.has(id) && (this.#disposable.has(id) || age > ABANDONED_AFTER_MS));
-      return result;
+  async update(change: (record: StateRecord | undefined) => StateRecord | Promise<StateRecord>): Promise<StateRecord> {
+    for (let attempt = 1; ; attempt++) {
+      const entry = await this.read();
+      const record = await change(entry.record);
+      if (await this.write(record, entry)) return record;
+      this.checkAttempts(attempt);
     }
+  }
+
+  checkAttempts(lostRaces: number): void {
+    if (lostRaces < MOST_ATTEMPTS) return;
     throw new UnflapError('state', `the state of ${formatIdentity(this.identity)} keeps changing; try again`);
   }
 
-  async saveSnapshot(text: string): Promise<SnapshotId> {
-    const bytes = seal(text);
-    const snapshot = { id: randomBytes(8).toString('hex'), parts: Math.ceil(bytes.length / PART_BYTES) };
-    this.#disposable.add(snapshot.id);
-    await Promise.all(
-      this.#partsOf(snapshot).map((key, index) =>
-        this.#store.write(key, bytes.subarray(index * PART_BYTES, (index + 1) * PART_BYTES)),
-      ),
-    );
-    return snapshot;
+  /** Reads nothing of the record, so it works on a damaged one too. False if there was none. */
+  async erase(): Promise<boolean> {
+    if (!(await this.store.read(this.#key))) return false;
+    await this.store.remove(this.#key);
+    await this.#removeSnapshots();
+    return true;
   }
 
-  async loadSnapshot(snapshot: SnapshotId): Promise<string> {
-    const keys = this.#partsOf(snapshot);
-    const parts = await Promise.all(
-      keys.map(async (key) => (await this.#store.read(key))?.bytes ?? Promise.reject(damaged(this.#describe(key)))),
-    );
-    return unseal(Buffer.concat(parts), this.#describe(keys[0] ?? this.#key));
-  }
-
-  async exists(): Promise<boolean> {
-    return (await this.#store.read(this.#key)) !== undefined;
-  }
-
-  /** Reads nothing, so it works on a damaged record too. */
-  async erase(): Promise<void> {
-    await this.#store.remove(this.#key);
-    await this.#sweep(() => true);
-  }
-
-  async #sweep(isGarbage: (snapshot: string, age: number) => boolean): Promise<void> {
-    for (const { name, createdAt } of await this.#store.list(this.id)) {
-      if (isGarbage(name.replace(/-\d+$/, ''), Date.now() - createdAt))
-        await this.#store.remove({ folder: this.id, name });
-    }
-  }
-
-  #partsOf({ id, parts }: SnapshotId): Key[] {
-    return Array.from({ length: parts }, (_, index) => ({ folder: this.id, name: `${id}-${index}` }));
-  }
-
-  #describe(key: Key): string {
-    return `the state of ${formatIdentity(this.identity)} in ${this.#store.locate(key)}`;
+  /** Only a record in format 1 names any. */
+  async #removeSnapshots(): Promise<void> {
+    const folder = this.#key.name;
+    for (const name of await this.store.list(folder)) await this.store.remove({ folder, name });
   }
 }
 
-function snapshotsOf(record: StateRecord | undefined): Set<string> {
-  return new Set(record?.renders.map(({ snapshot }) => snapshot.id));
+function asValue(record: StateRecord | undefined): Value {
+  return JSON.parse(JSON.stringify(record ?? null));
 }

@@ -1,86 +1,132 @@
+import { randomBytes } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as v from 'valibot';
+import { digest } from '../../support/digest.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { limits } from '../../support/limits.ts';
 
-const FORMAT = 1;
+const FORMAT = 2;
 const HEADER = /^unflap state (\d+)\n/;
 
-const identity = v.object({ app: v.string(), namespace: v.string(), chart: v.string(), release: v.string() });
-const time = v.pipe(v.number(), v.minValue(-8e15), v.maxValue(8e15));
-const entry = v.object({
-  kind: v.string(),
-  namespace: v.string(),
-  name: v.string(),
-  key: v.string(),
-  value: v.string(),
-  /** Tells entries of one key apart: the user's password under a salted hash, or the length of a successor. */
-  basis: v.optional(v.string()),
+const text = v.string();
+const texts = v.array(text);
+const flag = v.optional(v.boolean());
+const parts = v.array(v.picklist(['value', 'Cert', 'Key']));
+export const time = v.pipe(v.number(), v.minValue(-8e15), v.maxValue(8e15));
+const identity = v.object({ app: text, namespace: text, chart: text, release: text });
+const owner = v.object({
+  project: text,
+  repo: text,
+  /** Of the Application, and where it deploys to, once the sidecar has seen it in the cluster. */
+  uid: v.optional(text),
+  cluster: v.optional(text),
+  /** A digest of that cluster's version and APIs, which is all that a request tells of it. */
+  capabilities: v.optional(text),
+  /** The values were made while Argo CD validated an Application that did not exist yet, and may never. */
+  isProvisional: flag,
 });
-const certificate = v.object({ field: v.string(), notBefore: time, notAfter: time });
+export const ownership = { identity, owner, movedTo: v.optional(identity) };
 
-const render = v.object({
-  /** Stands for the Application's own inputs. */
-  inputs: v.string(),
-  /** Stands for those, and for all else that Helm was given. Empty once the render has to be checked again. */
-  request: v.string(),
-  /** Renders with the same objects share one snapshot. */
-  snapshot: v.object({
-    id: v.pipe(v.string(), v.regex(/^[\da-f]+$/)),
-    parts: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(1000)),
-  }),
-  certificates: v.array(certificate),
-  /** Where it has certificates: the generated fields that no lookup holds steady, which renewing them changes too. */
-  unheld: v.array(v.string()),
-  servedAt: time,
+const place = v.object({
+  object: text,
+  field: text,
+  /** What of the value is there: its kind, and which part, or that it is only an input of what is there. */
+  role: text,
+  /** Salted digests: of the template's line, of the loop's item, and of ever less of the line that the value is in. */
+  source: text,
+  item: text,
+  keys: texts,
+  /** The last render of this object had it. */
+  isCurrent: v.boolean(),
+});
+
+const version = v.object({
+  /** Random. Its stand-in follows from it. */
+  id: text,
+  /** A salted digest of the arguments that the result depends on. */
+  basis: text,
+  /** The count that a `rand` function was given. */
+  length: v.optional(v.number()),
+  result: v.object({ value: v.optional(text), Cert: v.optional(text), Key: v.optional(text) }),
+  /** Then it has only the parts that the live objects showed. */
+  isImported: flag,
+  /** The parts that may show outside a Secret's data. */
+  shown: parts,
+  /** The parts that were made from something that may not. */
+  revealing: parts,
+  /** It took the place of another result, so checksums of it must change. */
+  isReplacement: flag,
+  /** Made for a revision that the Application does not track. `call` is a digest of the only call that may reuse it. */
+  preview: v.optional(v.object({ call: text, revisions: texts })),
+  certificate: v.optional(v.object({ notBefore: time, notAfter: time, renewsItself: v.boolean() })),
 });
 
 const record = v.object({
-  identity,
-  owner: v.object({ project: v.string(), repo: v.string() }),
-  /** What answers lookups. */
-  values: v.array(entry),
-  /** The most recently served first. */
-  renders: v.array(render),
-  movedTo: v.optional(identity),
+  ...ownership,
+  salt: text,
+  /** Never evicted, so that a rollback finds them. The newest version comes first. */
+  values: v.array(v.object({ places: v.array(place), versions: v.array(version) })),
+  /** What the renewed calls gave, by a digest of the rest of the output. The newest comes first. */
+  renewals: v.array(v.object({ output: text, seed: text, time: text, imported: v.record(text, text) })),
+  /** Live text that no result gives back, such as a checksum. It is served for as long as `from` would be. */
+  pins: v.array(v.object({ object: text, field: text, from: text, to: text })),
+  /** Digests of the names of the objects that have been served. */
+  objects: texts,
+  /** The values were forgotten on purpose, so objects that are deployed may get new ones. */
+  isForgotten: flag,
+  /** An administrator's word on a field, for the next render that needs it. */
+  permits: v.array(v.object({ field: text, to: v.picklist(['keep', 'renew', 'show']) })),
+  /** The release has another name since the last render, and so may its objects. */
+  isRenamed: flag,
+  /** Live objects as JSON lines, until a render has read its values from them. */
+  imported: v.optional(
+    v.object({ objects: text, expiresAt: v.optional(time), isNew: flag, isTrusted: flag, skipsCertificates: flag }),
+  ),
 });
 
-/** One key of a Secret or a ConfigMap, with its value as an API server serves it. */
-export type Entry = v.InferOutput<typeof entry>;
-export type Certificate = v.InferOutput<typeof certificate>;
-export type Render = v.InferOutput<typeof render>;
-/** All that is remembered of one identity, apart from its snapshots. */
+/** All that is remembered of one identity. */
 export type StateRecord = v.InferOutput<typeof record>;
+/** One password, key or certificate. It has a version for each set of arguments that it was made with. */
+export type KeptValue = StateRecord['values'][number];
+export type Owner = StateRecord['owner'];
+export type Place = v.InferOutput<typeof place>;
+export type Version = v.InferOutput<typeof version>;
+export type Renewal = StateRecord['renewals'][number];
+export type Pin = StateRecord['pins'][number];
+export type Permit = StateRecord['permits'][number];
 
 /** The format's version, then gzip, whose checksum shows damage. */
-export function seal(text: string): Buffer {
-  return Buffer.concat([Buffer.from(`unflap state ${FORMAT}\n`), gzipSync(text, { level: 2 })]);
+export function seal(stored: StateRecord): Buffer {
+  return Buffer.concat([Buffer.from(`unflap state ${FORMAT}\n`), gzipSync(JSON.stringify(stored))]);
 }
 
 /** `where` names the place in errors. */
-export function unseal(bytes: Buffer, where: string): string {
+export function unseal(bytes: Buffer, where: string): { format: number; text: string } {
   const [header = '', format] = HEADER.exec(bytes.toString('latin1', 0, 32)) ?? [];
   if (Number(format) > FORMAT) {
     throw new UnflapError(
       'state',
-      `${where} is in format ${format}, from a newer unflap; this one reads format ${FORMAT}`,
+      `${where} is in format ${format}, from a newer unflap; this one reads up to ${FORMAT}`,
     );
   }
-  if (Number(format) !== FORMAT) throw damaged(where);
   try {
-    return gunzipSync(bytes.subarray(header.length), {
-      maxOutputLength: limits.inputBytes,
-      chunkSize: 2 ** 18,
-    }).toString();
+    const options = { maxOutputLength: limits.inputBytes };
+    return {
+      format: Number(format),
+      text: gunzipSync(bytes.subarray(header.length || bytes.length), options).toString(),
+    };
   } catch {
     throw damaged(where);
   }
 }
 
-export function parseRecord(bytes: Buffer, where: string): StateRecord {
-  const text = unseal(bytes, where);
+export function parseRecord(json: string, where: string): StateRecord {
+  return parseStored(record, json, where);
+}
+
+export function parseStored<T>(schema: v.GenericSchema<unknown, T>, json: string, where: string): T {
   try {
-    return v.parse(record, JSON.parse(text));
+    return v.parse(schema, JSON.parse(json));
   } catch {
     throw damaged(where);
   }
@@ -89,4 +135,16 @@ export function parseRecord(bytes: Buffer, where: string): StateRecord {
 export function damaged(where: string): UnflapError {
   const remedy = 'restore it from a backup, or give up its values with "unflap state forget"';
   return new UnflapError('state', `${where} is damaged; ${remedy}`);
+}
+
+export function emptyRecord({ identity, owner, movedTo }: Pick<StateRecord, keyof typeof ownership>): StateRecord {
+  return { identity, owner, movedTo, salt: randomId(), values: [], renewals: [], pins: [], objects: [], permits: [] };
+}
+
+export function randomId(): string {
+  return randomBytes(12).toString('hex');
+}
+
+export function objectDigest(name: string): string {
+  return digest([name]).slice(0, 10);
 }

@@ -1,8 +1,9 @@
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { METADATA_ONLY } from '../../kubernetes/client.ts';
 import { listAt, stringAt } from '../../manifest/path.ts';
+import type { Value } from '../../manifest/value.ts';
 import { messageOf, UnflapError } from '../../support/errors.ts';
-import type { Key, Store } from './store.ts';
+import type { Key, Store, Stored } from './store.ts';
 
 const FOLDER_LABEL = 'unflap/folder';
 
@@ -16,14 +17,20 @@ export function secretStore(client: KubernetesClient, namespace: string): Store 
       throw new UnflapError('state', `cannot use the state in namespace ${namespace}: ${messageOf(error)}`);
     });
 
+  async function itemsIn(folder: string, accept?: string): Promise<(Stored & { name: string })[]> {
+    const selector = encodeURIComponent(`${FOLDER_LABEL}=${folder}`);
+    const { body } = await request('GET', `${secrets}?labelSelector=${selector}`, { accept });
+    const nameIn = (item: Value): string => (stringAt(item, ['metadata', 'name']) ?? '').slice(folder.length + 1);
+    return listAt(body, ['items']).map((item) => ({ ...storedIn(item), name: nameIn(item) }));
+  }
+
   return {
+    description: `the Secrets in namespace ${namespace} of ${client.server}`,
     locate: (key) => `Secret ${namespace}/${nameOf(key)}`,
 
     async read(key) {
       const { status, body } = await request('GET', pathOf(key), { tolerate: [404] });
-      if (status === 404) return undefined;
-      const bytes = Buffer.from(stringAt(body, ['data', 'state']) ?? '', 'base64');
-      return { bytes, version: stringAt(body, ['metadata', 'resourceVersion']) ?? '' };
+      return status === 404 ? undefined : storedIn(body);
     },
 
     async write(key, bytes, resourceVersion) {
@@ -40,13 +47,12 @@ export function secretStore(client: KubernetesClient, namespace: string): Store 
       await request('DELETE', pathOf(key), { tolerate: [404] });
     },
 
-    async list(folder) {
-      const selector = encodeURIComponent(`${FOLDER_LABEL}=${folder}`);
-      const { body } = await request('GET', `${secrets}?labelSelector=${selector}`, { accept: METADATA_ONLY });
-      return listAt(body, ['items']).map((item) => ({
-        name: (stringAt(item, ['metadata', 'name']) ?? '').slice(folder.length + 1),
-        createdAt: Date.parse(stringAt(item, ['metadata', 'creationTimestamp']) ?? ''),
-      }));
-    },
+    list: async (folder) => (await itemsIn(folder, METADATA_ONLY)).map(({ name }) => name),
+    readAll: itemsIn,
   };
+}
+
+function storedIn(secret: Value): Stored {
+  const bytes = Buffer.from(stringAt(secret, ['data', 'state']) ?? '', 'base64');
+  return { bytes, version: stringAt(secret, ['metadata', 'resourceVersion']) ?? '' };
 }

@@ -11,11 +11,16 @@ export interface Stored {
 
 /** Bytes by key, with the one guarantee that racing replicas need: of two writes over one version, one fails. */
 export interface Store {
+  /** For people: where the store is. */
+  readonly description: string;
   /** For people: where the bytes of a key are. */
   locate(key: Key): string;
   read(key: Key): Promise<Stored | undefined>;
   /** False if the key is no longer at `version`. With no version, it must not exist. */
   write(key: Key, bytes: Buffer, version?: string): Promise<boolean>;
   remove(key: Key): Promise<void>;
-  list(folder: string): Promise<{ name: string; createdAt: number }[]>;
+  /** The names of a folder's keys. */
+  list(folder: string): Promise<string[]>;
+  /** All of a folder, in one request. */
+  readAll(folder: string): Promise<(Stored & { readonly name: string })[]>;
 }

@@ -1,48 +1,26 @@
 import { join } from 'node:path';
 import { argoCdHas } from '../../argocd/releases.ts';
 import { substitute } from '../../argocd/variables.ts';
-import { readManifests } from '../../manifest/read.ts';
+import { repeatedReader } from '../../manifest/read.ts';
 import type { Manifest } from '../../manifest/value.ts';
+import { once } from '../../support/cached.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { shownPath } from '../../support/paths.ts';
-import { type Capabilities, capabilitiesOf } from '../capabilities.ts';
+import { capabilitiesOf } from '../capabilities.ts';
+import type { RunHelm } from '../intercept/template.ts';
 import { refuseEmpty } from '../kind.ts';
 import { flags, networkEnvironment } from '../program.ts';
+import type { HelmInputs, Renderer } from '../renderer.ts';
 import type { Source } from '../source.ts';
 import { defaultNamespace } from '../switches.ts';
-import { type Workspace, withWorkspace } from '../workspace.ts';
+import type { Workspace } from '../workspace.ts';
 import { type Chart, loadChart } from './chart.ts';
 import type { NamedFile } from './chart-files.ts';
 import { readFileParameters, readValues } from './values.ts';
 import { checkSchemaReferences } from './values-schema.ts';
 
-/** What shapes a render besides its release, namespace and cluster. No path of this machine is in it. */
-export interface HelmInputs {
-  /** By their paths in the chart. Archives stay packed, and a pulled chart is the one file `chart.tgz`. */
-  readonly files: ReadonlyMap<string, Buffer>;
-  /** The contents of the value files, the inline values and the file parameters, in order. */
-  readonly values: readonly Buffer[];
-  readonly options: readonly string[];
-}
-
-/** A chart with its dependencies, values and options at hand. */
-export interface HelmRender extends Capabilities {
-  readonly chartName: string;
-  readonly releaseName: string;
-  readonly namespace: string;
-  readonly workspace: Workspace;
-  inputs(): HelmInputs;
-  /** What `helm template` prints. It can run several times, and at once. `chart` is the path of a stand-in. */
-  template(extra?: { args?: readonly string[]; chart?: string }): Promise<string>;
-  read(output: string): Manifest[];
-}
-
-/** Until `template` is called, Helm runs only to pull a chart that the cache cannot give. */
-export function withHelm<T>(source: Source, use: (helm: HelmRender) => Promise<T>): Promise<T> {
-  return withWorkspace(async (workspace) => use(await prepare(source, workspace)));
-}
-
-async function prepare(source: Source, workspace: Workspace): Promise<HelmRender> {
+/** Until it renders, Helm runs only to pull a chart that the cache cannot give. */
+export async function helmRenderer(source: Source, workspace: Workspace): Promise<Renderer> {
   const { helm = {} } = source.options;
   const releaseName = helm.releaseName || source.app.name.replace(/^[^_]*_/, '') || 'release-name';
   // Helm would run it as a template, one that can read the environment.
@@ -53,46 +31,53 @@ async function prepare(source: Source, workspace: Workspace): Promise<HelmRender
   const values = await readValues({ source, chart, workspace });
   const fileParameters = await readFileParameters({ source, chart, workspace });
   const options = optionArguments(source);
+  const capabilityFlags = [
+    ...flags({ 'kube-version': kubeVersion }),
+    ...apiVersions.map((version) => `--api-versions=${version}`),
+  ];
+  const inputs: HelmInputs = {
+    files: chart.files,
+    values: [...values, ...fileParameters].map(({ content }) => content),
+    options: [...options, ...fileParameters.map(({ name }) => `--set-file=${name}`)],
+    target: [...flags({ 'name-template': releaseName, namespace }), ...capabilityFlags],
+  };
 
-  async function setUp(): Promise<string[]> {
+  const commonArguments = once(async () => {
     if (!helm.skipSchemaValidation) await checkSchemaReferences(chart.files, source);
     return [
-      ...flags({ 'name-template': releaseName, namespace, 'kube-version': kubeVersion }),
+      ...inputs.target,
       ...options,
       ...values.map(({ content }, index) => `--values=${workspace.write(`values/${index}`, content)}`),
       ...fileParameters.map(
         ({ name, content }, index) => `--set-file=${name}=${workspace.write(`files/${index}`, content)}`,
       ),
-      ...apiVersions.map((version) => `--api-versions=${version}`),
     ];
-  }
-  let common: Promise<string[]> | undefined;
-  let place: string | undefined;
+  });
+  const place = once(chart.place);
+  const run: RunHelm = async (args, copy) => {
+    const command = ['template', copy ?? place(), ...(await commonArguments()), ...args];
+    // Collecting garbage less often saves a sixth of Helm's time, for about 30 MB.
+    const settings = { cwd: source.directory, env: { ...networkEnvironment(), GOGC: '300' } };
+    return workspace.run('helm', command, settings).catch((error) => {
+      throw withValueFileNames(error, values);
+    });
+  };
+  const intercepting = once(async () => {
+    const { interceptor } = await import('../intercept/template.ts');
+    return interceptor(
+      { program: 'helm', files: chart.files, values: [...inputs.values, ...options], capabilityFlags },
+      workspace,
+    );
+  });
+  const read = repeatedReader('the output of helm');
 
   return {
-    chartName: chart.name,
-    releaseName,
-    namespace,
-    kubeVersion,
-    apiVersions,
-    workspace,
-    inputs: () => ({
-      files: new Map(chart.files.map(({ name, content }) => [name, content])),
-      values: [...values, ...fileParameters].map(({ content }) => content),
-      options: [...options, ...fileParameters.map(({ name }) => `--set-file=${name}`)],
-    }),
-    async template({ args = [], chart: standIn } = {}) {
-      common ??= setUp();
-      const given = await common;
-      place ??= chart.place();
-      const command = ['template', standIn ?? place, ...given, ...args];
-      // Collecting garbage less often saves a sixth of Helm's time, for about 30 MB.
-      const settings = { cwd: source.directory, env: { ...networkEnvironment(), GOGC: '300' } };
-      return workspace.run('helm', command, settings).catch((error) => {
-        throw withValueFileNames(error, values);
-      });
+    release: { chart: chart.name, name: releaseName, namespace },
+    inputs: () => inputs,
+    async render(answerer) {
+      const output = await (answerer ? (await intercepting())(run, answerer) : run([]));
+      return refuseEmpty(withOrigins(read(output), chart, source), source);
     },
-    read: (output) => refuseEmpty(withOrigins(readManifests(output, 'the output of helm'), chart, source), source),
   };
 }
 

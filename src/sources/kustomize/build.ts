@@ -2,21 +2,23 @@ import { rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { argoCdHas } from '../../argocd/releases.ts';
 import { appVariables } from '../../argocd/variables.ts';
-import { readManifests } from '../../manifest/read.ts';
-import type { Fields, Manifest } from '../../manifest/value.ts';
+import { repeatedReader } from '../../manifest/read.ts';
+import type { Fields } from '../../manifest/value.ts';
+import { once } from '../../support/cached.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { readText, statOf } from '../../support/files.ts';
 import { isGlob } from '../../support/glob.ts';
 import { shownPath } from '../../support/paths.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 import { matchGlob } from '../glob-files.ts';
-import { findKustomization } from '../kind.ts';
+import { findKustomization, refuseEmpty } from '../kind.ts';
 import { environmentMatching, flags, networkEnvironment } from '../program.ts';
 import { loadRemotes } from '../remotes.ts';
+import type { Renderer } from '../renderer.ts';
 import { confine, namedDirectory } from '../repository.ts';
 import type { Source } from '../source.ts';
 import { defaultNamespace } from '../switches.ts';
-import { type Workspace, withWorkspace } from '../workspace.ts';
+import type { Workspace } from '../workspace.ts';
 import type { PulledChart } from './charts.ts';
 import { editKustomization } from './edits.ts';
 import { mirror } from './mirror.ts';
@@ -26,20 +28,12 @@ import { References } from './references.ts';
 const COPY = 'copy';
 const FOR_GIT = /^(?:HOME$|SSH_AUTH_SOCK|SOCKS5_|GIT_(?:SSH|SSL|ASKPASS|CONFIG)|ARGOCD_(?:GIT_|ASK_PASS|BINARY_NAME))/;
 
-export async function buildKustomization(source: Source): Promise<Manifest[]> {
+/** The charts of one kustomization keep their generated values together, whichever they are. */
+const RELEASE = { chart: 'kustomization', name: 'kustomization' };
+
+export async function kustomizeRenderer(source: Source, workspace: Workspace): Promise<Renderer> {
   const path = findKustomization(source.directory);
   if (!path) throw new UnflapError('parameter', `there is no kustomization.yaml in "${shownPath(source.directory)}"`);
-  const output = await withWorkspace((workspace) =>
-    build(path, source, workspace).catch((error) => {
-      if (!(error instanceof UnflapError) || error.code !== 'renderer') throw error;
-      throw new UnflapError(error.code, error.reason.replaceAll(workspace.path(COPY), ''));
-    }),
-  );
-  const origin = { file: shownPath(path) };
-  return readManifests(output, 'the output of kustomize').map(({ object }) => ({ object, origin }));
-}
-
-async function build(path: string, source: Source, workspace: Workspace): Promise<string> {
   const { directory, repository, app } = source;
   const options = { ...source.options.kustomize, components: componentsOf(source) };
   const buildOptions = process.env.UNFLAP_KUSTOMIZE_BUILD_OPTIONS?.split(/\s+/).filter(Boolean) ?? [];
@@ -57,7 +51,11 @@ async function build(path: string, source: Source, workspace: Workspace): Promis
 
   const program = options.version ? `kustomize-${options.version}` : 'kustomize';
   const env = environment(source, references.hasRemotes);
-  const kustomize = (args: string[], cwd = directory): Promise<string> => workspace.run(program, args, { cwd, env });
+  const kustomize = (args: string[], cwd = directory): Promise<string> =>
+    workspace.run(program, args, { cwd, env }).catch((error) => {
+      if (!(error instanceof UnflapError) || error.code !== 'renderer') throw error;
+      throw new UnflapError(error.code, error.reason.replaceAll(workspace.path(COPY), ''));
+    });
 
   let folder = directory;
   if (source.options.kustomize || pulled.length > 0) {
@@ -65,7 +63,29 @@ async function build(path: string, source: Source, workspace: Workspace): Promis
     folder = dirname(copy);
     await editKustomization(copy, options, app, (args) => kustomize(args, folder));
   }
-  return kustomize(['build', folder, ...buildOptions, ...(freedoms.helm ? helmArguments(source) : [])]);
+  const build = (...more: string[]): Promise<string> =>
+    kustomize(['build', folder, ...buildOptions, ...(freedoms.helm ? helmArguments(source) : []), ...more]);
+  const relaying = once(async () => {
+    const helm = /--helm[-_]command[= ](\S+)/.exec(buildOptions.join(' '))?.[1] ?? 'helm';
+    return (await import('./helm-relay.ts')).helmRelay(helm, workspace);
+  });
+  const read = repeatedReader('the output of kustomize');
+  const origin = { file: shownPath(path) };
+  // A remote base may have charts too.
+  const hasCharts = freedoms.helm && (references.charts.length > 0 || references.hasRemotes);
+
+  return {
+    release: hasCharts ? { ...RELEASE, namespace: app.namespace || defaultNamespace() } : undefined,
+    async render(answerer) {
+      const output = await (answerer
+        ? (await relaying())(answerer, (helm) => build(`--helm-command=${helm}`))
+        : build());
+      return refuseEmpty(
+        read(output).map(({ object }) => ({ object, origin })),
+        source,
+      );
+    },
+  };
 }
 
 /** Returns the path of the kustomization file's copy. */
