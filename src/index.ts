@@ -1,6 +1,6 @@
 import { evaluate } from './pipeline/evaluate.ts';
 import { loadInputs } from './pipeline/load.ts';
-import type { PipelineOptions } from './pipeline/options.ts';
+import type { RenderOptions } from './pipeline/render-options.ts';
 import type { Normalized } from './rules/normalize.ts';
 import { UnflapError } from './support/errors.ts';
 
@@ -17,10 +17,7 @@ export type { Change } from './rules/draft.ts';
 export { type Normalized, type NormalizedManifest, type NormalizeOptions, normalize } from './rules/normalize.ts';
 export { type ErrorCode, type Location, UnflapError } from './support/errors.ts';
 
-export type RenderOptions = Omit<
-  PipelineOptions,
-  'applications' | 'memory' | 'diagnoses' | 'match' | 'destinationCrds'
->;
+export type { RenderOptions };
 
 /** Renders a chart, a kustomization, a directory or a file, and normalizes it under its `.unflap.yaml`. */
 export async function render(path: string, options: RenderOptions = {}): Promise<Normalized> {

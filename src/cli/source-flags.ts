@@ -1,9 +1,10 @@
 import { Command } from '@commander-js/extra-typings';
 import type { PipelineOptions } from '../pipeline/options.ts';
+import type { RenderOptions } from '../pipeline/render-options.ts';
 import { lists, value, values } from './flags.ts';
 
 /** The flags that have their option's name, and the three that do not. */
-type SourceFlags = Omit<PipelineOptions, 'applications' | 'valueFiles' | 'configFile' | 'memory' | 'diagnoses'> & {
+type SourceFlags = Omit<RenderOptions, 'valueFiles' | 'configFile'> & {
   readonly app?: string[];
   readonly values?: string[];
   readonly config?: string;

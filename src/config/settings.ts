@@ -2,10 +2,10 @@ import { formatId, identify } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { GeneratedSettings } from '../rules/evaluation.ts';
 import type { Normalized } from '../rules/normalize.ts';
-import type { Target } from '../schema/catalog.ts';
 import { UnflapError } from '../support/errors.ts';
 import type { CrdPath } from './crd-files.ts';
 import { type AppDirectory, readLayers } from './layers.ts';
+import type { ConfigOptions } from './options.ts';
 import { annotatedSwitch, checkNames, decide, type Switch } from './switches.ts';
 
 /** What the Application, or a request in its place, brings along. */
@@ -18,15 +18,7 @@ export interface ApplicationSettings {
   readonly crds?: readonly KubeObject[];
 }
 
-/** What the caller chooses. Its paths are not confined. */
-export interface SettingsOptions extends Target {
-  /** Names of rules and findings to turn on. */
-  readonly enable?: readonly string[];
-  readonly disable?: readonly string[];
-  /** A configuration to lay over the Application's. */
-  readonly configFile?: string;
-  /** Files or folders of CRDs that live elsewhere. */
-  readonly crds?: readonly string[];
+export interface SettingsOptions extends ConfigOptions {
   /** The destination's CRDs, where the caller knows the destination. Any other CRD wins over them. */
   readonly destinationCrds?: CrdSource;
 }
