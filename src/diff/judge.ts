@@ -1,11 +1,12 @@
 import { hasSyncOption } from '../argocd/diff-mode.ts';
 import { ignoreDifferencesYaml } from '../argocd/ignore-differences.ts';
-import { type Path, valueAt } from '../manifest/path.ts';
+import { listAt, type Path, valueAt } from '../manifest/path.ts';
 import { isEqual } from '../manifest/value.ts';
 import type { Address } from '../schema/address.ts';
 import { childSchema, existsIn, type Schema } from '../schema/model.ts';
 import { advice, syncOf } from './commands.ts';
 import type { Manager } from './managers.ts';
+import { isEmpty } from './mismatch.ts';
 import type { Found, Pair } from './pair.ts';
 import { isMerged } from './pairing.ts';
 import { dropRule, rewriteRule, ruleToEnable } from './remedies.ts';
@@ -17,35 +18,48 @@ export type Judgement = Omit<Difference, 'path' | 'desired' | 'live'>;
 export function judge(found: Found, address: Address, pair: Pair): Judgement {
   const { desired, live, applied, cause, isHidden, livePath } = found;
   const owners = pair.ownersAt(livePath);
-  const writer = live === undefined ? undefined : (owners.find(({ role }) => role === 'controller') ?? owners.at(-1));
-  const drift = (reason: string): Judgement => ({
+  const controller = owners.find(({ role }) => role === 'controller');
+  const writer = live === undefined ? undefined : (controller ?? owners.at(-1));
+  const drift = (reason: string, ...others: Remedy[]): Judgement => ({
     class: 'drift',
     manager: writer?.name,
     reason,
-    remedies: [syncOf('If the live value is right, put it in Git. Otherwise sync', liveOf(pair), pair.evaluation)],
+    remedies: [
+      syncOf('If the live value is right, put it in Git. Otherwise sync', liveOf(pair), pair.evaluation),
+      ...others,
+    ],
   });
 
   if (isFrozen(found, pair)) return FROZEN;
   if (cause === 'left') return drift('Git no longer has it, and the last sync applied it.');
+  if (live !== undefined && isEqual(applied, live)) return drift('Git has changed since the last sync.');
+  if (writer?.role === 'person') return drift(whoWrote(writer));
   const byConfig = configFor(found, address, pair);
-  if (writer?.role === 'controller' && !isEqual(applied, live)) {
+  if (writer?.role === 'controller') {
+    const reason = `${writer.name} wrote this value, and may write it again after each sync.`;
     return {
       class: 'managed',
       manager: writer.name,
-      reason: `${writer.name} wrote this value, and may write it again after each sync.`,
-      remedies: managedRemedies(byConfig, found, address, pair),
+      reason,
+      remedies: [byConfig ?? ignoreField(found, address, pair)],
     };
   }
-  if (writer?.role === 'person' || isHidden) return drift(whoWrote(writer));
-  if (live === undefined) return whyAbsent(found, address, byConfig, pair) ?? drift('The live object lacks it.');
-  if (isEqual(applied, live)) return drift('Git has changed since the last sync.');
-  const wasApplied = cause === 'changed' && writer !== undefined && isEqual(applied, desired);
-  if (!byConfig && !wasApplied) return drift(whoWrote(writer));
-  return {
-    class: 'stuck',
-    reason: `The cluster or an admission webhook ${cause === 'added' ? 'adds' : 'rewrites'} this on every sync.`,
-    remedies: [byConfig ?? advice('Put the live value in Git.')],
-  };
+  if (isHidden) return drift(whoWrote(writer));
+  const dropped = live === undefined ? whyDropped(found, address, byConfig, pair) : undefined;
+  if (dropped) return dropped;
+
+  // A rule that undid an edit in Git would do harm. So one leads only if this very value was synced, or it is known to be the same.
+  const wasApplied = desired !== undefined && isEqual(applied, desired);
+  const isSame = byConfig?.config?.rules?.every(({ action }) => action === 'duration' || action === 'quantity') ?? true;
+  if (byConfig ? wasApplied || isSame : wasApplied && writer) {
+    const what = live === undefined ? 'drops' : cause === 'added' ? 'adds' : 'rewrites';
+    const reason = `An operator, a webhook or the cluster itself ${what} this after every sync.`;
+    return { class: 'stuck', reason, remedies: [byConfig ?? advice('Put the live value in Git.')] };
+  }
+  const later = byConfig
+    ? [{ ...byConfig, title: `If it is back after a sync, an operator rewrites it. ${byConfig.title}` }]
+    : [];
+  return drift(live === undefined ? 'The live object lacks it.' : whoWrote(writer), ...later);
 }
 
 function liveOf({ live, manifest }: Pair): Found['form'] {
@@ -55,8 +69,6 @@ function liveOf({ live, manifest }: Pair): Found['form'] {
 /** A rule that would settle it. A ready-made set comes before a custom rule. */
 function configFor(found: Found, address: Address, pair: Pair): Remedy | undefined {
   const isCustom = pair.evaluation.normalized.catalog.kindOf(pair.manifest.object).source !== 'built-in';
-  // The value that was last applied is no operator's doing.
-  if (found.live !== undefined && isEqual(found.applied, found.live)) return undefined;
   return (
     ruleToEnable(found.desiredPath, found.live, pair) ?? (isCustom ? rewriteRule(found, address, pair) : undefined)
   );
@@ -68,9 +80,9 @@ function whoWrote(manager: Manager | undefined): string {
   return 'A sync wrote the live value. Git has changed since, or an admission webhook rewrote it.';
 }
 
-/** Undefined where the next sync will add the field. */
-function whyAbsent(found: Found, address: Address, byConfig: Remedy | undefined, pair: Pair): Judgement | undefined {
-  const { desired, schema, livePath, isReplaced } = found;
+/** Why the server itself does not keep a field, where that can be told. */
+function whyDropped(found: Found, address: Address, byConfig: Remedy | undefined, pair: Pair): Judgement | undefined {
+  const { desired, schema, livePath } = found;
   const stuck = (reason: string, ...remedies: Remedy[]): Judgement => ({ class: 'stuck', reason, remedies });
   const holder = livePath.slice(0, -1).reduce(childSchema, pair.schema);
   const { kubeMinor, isClusterNewer } = pair.evaluation.normalized.catalog;
@@ -87,9 +99,8 @@ function whyAbsent(found: Found, address: Address, byConfig: Remedy | undefined,
     return stuck(reason, advice('Delete the key in Git, or give it a value.'));
   }
   // Whoever removes a field also removes it from managedFields. The server's own drops leave it there.
-  const wasDropped = !isReplaced && pair.ownersAt(livePath).some(({ role }) => role === 'sync');
-  if (byConfig) return stuck('The cluster does not keep this empty value. Behaviour is the same without it.', byConfig);
-  if (!wasDropped) return undefined;
+  if (!pair.ownersAt(livePath).some(({ role, namesField }) => role === 'sync' && namesField)) return undefined;
+  if (isEmpty(desired)) return byConfig && stuck('The cluster does not store this empty value.', byConfig);
   const reason =
     'The last sync applied this field and the server dropped it, so the setting has no effect. ' +
     'Its feature gate is off, or an admission webhook removes it.';
@@ -127,17 +138,14 @@ function isFrozen({ livePath, live }: Found, pair: Pair): boolean {
   return list !== undefined && !isEqual(valueAt(pair.live, list), valueAt(pair.compared, list));
 }
 
-function managedRemedies(byConfig: Remedy | undefined, found: Found, address: Address, pair: Pair): Remedy[] {
-  const ignore = ignoreField(found, address, pair);
-  if (!byConfig) return [ignore];
-  // Dropping a value that a controller sets is the riskier way. Respelling one keeps it watched.
-  return found.live !== undefined && pair.hasType ? [ignore, byConfig] : [byConfig];
-}
-
 function ignoreField({ livePath }: Found, address: Address, pair: Pair): Remedy {
   const { object } = pair.manifest;
   if (!listKeptWhole(livePath, pair)) {
-    return { title: 'To leave the field to it, add to the Application:', text: ignoreDifferencesYaml(object, address) };
+    const hasOthers = !respectsIgnored(pair) && listAt(pair.evaluation.spec, ['ignoreDifferences']).length > 0;
+    const caution =
+      ' Leave out the sync option if you already ignore a field inside a list: it can hold back edits to that list.';
+    const title = `To leave the field to it, add this to the Application.${hasOthers ? caution : ''}`;
+    return { title, text: ignoreDifferencesYaml(object, address) };
   }
   if (respectsIgnored(pair)) {
     return advice(

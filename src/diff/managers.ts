@@ -17,6 +17,8 @@ export interface Manager {
   readonly role: 'sync' | 'person' | 'controller';
   /** Argo CD's server-side apply. */
   readonly isArgoCdApply: boolean;
+  /** Its entry names this very field, and not only a value around it. */
+  readonly namesField: boolean;
 }
 
 /** Tells who owns something at a live path, in the order of managedFields. */
@@ -30,7 +32,10 @@ export function ownersOf(live: KubeObject): (path: Path) => Manager[] {
       return { name, owned, role, isArgoCdApply: isArgoCdApply(entry) } as const;
     }),
   );
-  return (path) => managers().filter(({ owned }) => covers(owned, path));
+  return (path) =>
+    managers()
+      .filter(({ owned }) => covers(owned, path))
+      .map(({ owned, ...manager }) => ({ ...manager, namesField: valueAt(owned, path) != null }));
 }
 
 export function entriesOf(live: KubeObject): readonly Value[] {

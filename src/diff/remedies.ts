@@ -91,11 +91,10 @@ const outcomesOf = cached(({ manifest, evaluation }: Pair) =>
   }),
 );
 
-/** A rule or a ready-made set that is off for this object, and would drop the value or make it the live one. */
+/** A rule or a ready-made set that is off for this object, and would make the value the live one. */
 export function ruleToEnable(path: Path, live: Value | undefined, pair: Pair): Remedy | undefined {
   const outcome = outcomesOf(pair).find(
-    ({ paths, object }) =>
-      paths.has(JSON.stringify(path)) && [undefined, live].some((value) => isEqual(valueAt(object, path), value)),
+    ({ paths, object }) => paths.has(JSON.stringify(path)) && isEqual(valueAt(object, path), live),
   );
   if (!outcome) return undefined;
   const { name, description, risk } = outcome.rule;

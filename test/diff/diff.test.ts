@@ -341,3 +341,32 @@ it('gives a remedy for each of very many changed keys, and for a missing object'
     remedies: [{ title: 'Sync to create it.' }],
   });
 });
+
+describe('an edit in Git that is not synced yet', () => {
+  const applying = (fieldsV1: object) => ({
+    managedFields: [{ manager: 'argocd-controller', operation: 'Apply', fieldsV1 }],
+  });
+  const serverSide = (live: string, fields: object) => {
+    const [object] = objectsIn(live);
+    return toJson({
+      ...object,
+      metadata: { ...(object.metadata as Fields), ...applying({ 'f:spec': fields }) } as Fields,
+    });
+  };
+  const emptyResources = {
+    'f:template': { 'f:spec': { 'f:containers': { 'k:{"name":"web"}': { 'f:resources': {} } } } },
+  };
+
+  it.each([
+    ['a new false', widget('{a: false}'), synced(widget('{}'))],
+    ['a new order', widget('{a: [c, b]}'), serverSide(widget('{a: [b, c]}'), { 'f:a': {} })],
+    ['a field that left a list', widget('{a: [{b: 1}]}'), serverSide(widget('{a: [{b: 1, c: 2}]}'), { 'f:a': {} })],
+    [
+      'a field in a map that was empty',
+      web('resources: {limits: {cpu: "1"}}'),
+      serverSide(web('resources: {}'), emptyResources),
+    ],
+  ])('is drift, and no rule is advised to undo it: %s', async (_, desired, live) => {
+    expect((await report(desired, live)).applications).toMatchObject([{ verdict: 'drift', remedies: [] }]);
+  });
+});

@@ -1,5 +1,6 @@
 import type { CommandUnknownOpts } from '@commander-js/extra-typings';
 import type { DiffReport } from '../../diff/report.ts';
+import { identify } from '../../manifest/identity.ts';
 import { toJson } from '../../manifest/write.ts';
 import type { PipelineOptions } from '../../pipeline/options.ts';
 import { UnflapError } from '../../support/errors.ts';
@@ -45,7 +46,15 @@ async function compare(
 
   const kubeconfig = await (await import('../../kubernetes/kubeconfig.ts')).loadKubeconfig();
   const { learnDestination } = await import('../../pipeline/destination.ts');
-  const destination = await learnDestination(kubeconfig.client(context));
+  const { readDiffSettings, withDiffSettings } = await import('../../pipeline/diff-settings.ts');
+  const client = kubeconfig.client(context);
+  const destination = await learnDestination(client);
   const evaluations = await evaluatePaths(paths, { ...destination.options, ...options });
-  return diff(evaluations, await fetchLive(evaluations, destination, kubeconfig.context(context).namespace));
+  const application = evaluations[0]?.declared?.application;
+  const home = process.env.ARGOCD_NAMESPACE || (application && identify(application).namespace) || 'argocd';
+  const [settings, objects] = await Promise.all([
+    readDiffSettings(client, home),
+    fetchLive(evaluations, destination, kubeconfig.context(context).namespace),
+  ]);
+  return diff(await Promise.all(evaluations.map((each) => withDiffSettings(each, settings))), objects);
 }
