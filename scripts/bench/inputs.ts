@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { KubeObject, Value } from '../../src/manifest/value.ts';
 import { writeObjects } from '../../src/manifest/write.ts';
 
@@ -70,8 +68,8 @@ data:
   password: {{ dig "data" "password" (randAlphaNum 24 | b64enc) $old }}
 `;
 
-export function writeChart(folder: string, bytes: number, generates: boolean): string {
-  const files = {
+export function chartFiles(bytes: number, generates: boolean): Record<string, string> {
+  return {
     'Chart.yaml': 'apiVersion: v2\nname: bench\nversion: 1.0.0\n',
     'templates/secret.yaml': generates ? GENERATED_SECRET : '',
     // Helm refuses a file past 5 MiB.
@@ -84,9 +82,4 @@ export function writeChart(folder: string, bytes: number, generates: boolean): s
         ]),
     ),
   };
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
 }

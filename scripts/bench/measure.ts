@@ -20,23 +20,29 @@ export async function run(
   return stderr.join('');
 }
 
-/** The median milliseconds of each piece of work. They take turns, after one round that is not counted. */
-export async function medians(works: Work[], rounds: number): Promise<number[]> {
-  const samples = works.map((): number[] => []);
-  for (let round = 0; round <= rounds; round++) {
-    for (const [index, work] of works.entries()) {
-      const start = performance.now();
-      await work();
-      if (round > 0) samples[index]?.push(performance.now() - start);
-    }
-  }
-  return samples.map((times) => times.sort((a, b) => a - b)[Math.floor(times.length / 2)] ?? Number.NaN);
+/** Does the work, and gives the milliseconds that count. */
+export type Measurement = () => Promise<number>;
+
+export function timed(work: Work): Measurement {
+  return async () => {
+    const start = performance.now();
+    await work();
+    return performance.now() - start;
+  };
 }
 
-export async function twoAtATime(works: Work[]): Promise<void> {
-  const queue = works.values();
-  async function drain(): Promise<void> {
-    for (const work of queue) await work();
+/** The median of each measurement. They take turns, after one round that is not counted. */
+export async function medians(measurements: Measurement[], rounds: number): Promise<number[]> {
+  const samples = measurements.map((): number[] => []);
+  for (let round = 0; round <= rounds; round++) {
+    for (const [index, measure] of measurements.entries()) {
+      const time = await measure();
+      if (round > 0) samples[index]?.push(time);
+    }
   }
-  await Promise.all([drain(), drain()]);
+  return samples.map(median);
+}
+
+export function median(samples: readonly number[]): number {
+  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)] ?? Number.NaN;
 }
