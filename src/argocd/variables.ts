@@ -1,3 +1,4 @@
+import { noteRevision } from '../support/outside-inputs.ts';
 import { argoCdHas } from './releases.ts';
 
 /** What Argo CD says about the Application in `ARGOCD_APP_*`. What is not known is empty. */
@@ -29,6 +30,7 @@ export function appVariables(app: AppContext): Record<string, string> {
 /** Expands `$X`, `${X}` and `$$` by the rules of Go's `os.Expand`: any other variable is empty. */
 export function substitute(text: string, app: AppContext): string {
   const variables = new Map([...Object.entries(appVariables(app)), ['$', '$']]);
+  if (text.includes('ARGOCD_APP_REVISION')) noteRevision();
   return text.replace(
     /\$(?:\{([^}]*)\}|\{|([*#$@!?\d-]|\w+))/g,
     (_, braced?: string, bare?: string) => variables.get(braced ?? bare ?? '') ?? '',

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { attempt } from '../support/attempt.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
 import { readText } from '../support/files.ts';
+import { unrecorded } from '../support/outside-inputs.ts';
 import { timeoutSeconds } from '../support/timeout.ts';
 import { clientFor, type KubernetesClient } from './client.ts';
 
@@ -40,7 +41,7 @@ export function ownAccount(env: NodeJS.ProcessEnv): { namespace: string; name: s
 
 function accountFile(env: NodeJS.ProcessEnv, name: string): string {
   try {
-    return readText(join(env.UNFLAP_SERVICE_ACCOUNT_DIR || DEFAULT_ACCOUNT_DIRECTORY, name));
+    return unrecorded(() => readText(join(env.UNFLAP_SERVICE_ACCOUNT_DIR || DEFAULT_ACCOUNT_DIRECTORY, name)));
   } catch (error) {
     const remedy = "mount the service account's token in this container, as unflap's deploy/ folder does";
     throw new UnflapError('cluster', `${messageOf(error)}; ${remedy}`);

@@ -4,6 +4,7 @@ import { writeAtomically } from '../support/atomic-write.ts';
 import { attempt } from '../support/attempt.ts';
 import { cacheFolder } from '../support/disk-cache.ts';
 import { readText } from '../support/files.ts';
+import { unrecorded } from '../support/outside-inputs.ts';
 
 const A_MINUTE_MS = 60_000;
 
@@ -21,7 +22,7 @@ export async function recent<T>(
 ): Promise<T> {
   const file = join(cacheFolder(), 'cluster', `${name}.json`);
   const kept = attempt(() =>
-    Date.now() - statSync(file).mtimeMs < lifetimeMs ? (JSON.parse(readText(file)) as T) : undefined,
+    Date.now() - statSync(file).mtimeMs < lifetimeMs ? (JSON.parse(unrecorded(() => readText(file))) as T) : undefined,
   );
   if (kept !== undefined && holds(kept)) return kept;
   const answer = await fetch();

@@ -7,6 +7,7 @@ import type { Renderer } from '../sources/renderer.ts';
 import type { Source } from '../sources/source.ts';
 import { UnflapError } from '../support/errors.ts';
 import type { TextFile } from '../support/files.ts';
+import { noteUnrepeatable } from '../support/outside-inputs.ts';
 import { type Input, isSource, type Rendered } from './input.ts';
 import type { PipelineOptions } from './options.ts';
 
@@ -67,6 +68,8 @@ export async function renderWith(
   { generated }: Settings,
 ): Promise<Rendered & { remembered?: Remembered }> {
   const { release } = renderer;
+  // Its generated values are new each time.
+  if (release && !memory) noteUnrepeatable();
   if (!release || !(memory || diagnoses)) return { manifests: await renderer.render() };
   const { remember } = await import('../memory/remember.ts');
   const { changingFieldsOf } = await import('../memory/account.ts');

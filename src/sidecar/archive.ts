@@ -31,7 +31,9 @@ export function checkSourceSize(bytes: number, { mostBytes }: Archive): void {
 export async function contentDigest(archive: Archive): Promise<string> {
   const hash = createHash('sha256');
   await forEachEntry(archive, (entry) => {
-    hash.update(JSON.stringify([entry.path, entry.type, entry.mode, entry.linkpath, entry.size]));
+    // The repo-server changes the mode of its checkout's root, and folders are unpacked without theirs.
+    const mode = entry.type === 'File' ? entry.mode : 0;
+    hash.update(JSON.stringify([entry.path, entry.type, mode, entry.linkpath, entry.size]));
     entry.on('data', (chunk) => hash.update(chunk));
   });
   return hash.digest('hex');

@@ -1,5 +1,8 @@
+import type { DesiredState } from '../pipeline/desired-state.ts';
+import type { ClusterFacts } from '../plugin/cluster.ts';
 import type { ErrorCode } from '../support/errors.ts';
 import type { Archive } from './archive.ts';
+import type { FileDigests } from './file-digests.ts';
 import type { Request } from './upload.ts';
 
 /** One render, as the server hands it to a worker. */
@@ -7,11 +10,12 @@ export interface Job extends Request {
   readonly archive: Archive;
   /** Holds all that the render writes. The server removes it. */
   readonly folder: string;
+  readonly cluster: ClusterFacts | undefined;
 }
 
-export interface Rendered {
-  /** One JSON object on each line. */
-  readonly output: Buffer;
+export interface Rendered extends DesiredState {
+  /** What else must be unchanged for the same source to give this output. Absent if only a render can tell. */
+  readonly reuse: (FileDigests & { readonly usesRevision: boolean }) | undefined;
 }
 
 /** A worker's answer. An error without a code is a fault of the program. */

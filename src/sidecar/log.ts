@@ -21,7 +21,10 @@ export function logRender(outcome: Outcome): void {
 }
 
 function detailsOf(outcome: Outcome): object {
-  if (outcome.result === 'success') return { cached: outcome.isCached };
+  if (outcome.result === 'success') {
+    const { changes, generated, renewed } = outcome.report;
+    return { cache: outcome.cache, rules: changes, generated, renewed };
+  }
   if (outcome.result === 'cancelled') return {};
   if (!(outcome.error instanceof UnflapError)) return { code: 'internal' };
   const { code, message } = outcome.error;

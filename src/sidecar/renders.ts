@@ -3,46 +3,73 @@ import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import type { Rendered } from './job.ts';
+import { LRUCache } from 'lru-cache';
+import type { DesiredState } from '../pipeline/desired-state.ts';
+import { askCluster, type ClusterFacts } from '../plugin/cluster.ts';
+import { type Answers, isTracked } from './answers.ts';
+import { contentDigest } from './archive.ts';
+import type { Job } from './job.ts';
 import type { Pool } from './pool.ts';
 import type { SidecarSettings } from './settings.ts';
 import { type Request, receive } from './upload.ts';
 
-/** How one request for manifests ended. */
-export type Outcome = {
-  /** Unknown where the request could not be read. */
-  readonly request: Request | undefined;
-  readonly seconds: number;
-} & (
-  | { readonly result: 'success'; readonly rendered: Rendered; readonly isCached: boolean }
-  | { readonly result: 'error' | 'cancelled'; readonly error: unknown }
-);
+interface Success extends DesiredState {
+  readonly result: 'success';
+  /** Where the output came from, if no render was needed. */
+  readonly cache: 'memory' | 'disk' | undefined;
+  readonly isTracked: boolean;
+}
+
+interface Failure {
+  readonly result: 'error' | 'cancelled';
+  readonly error: unknown;
+}
+
+/** How one request for manifests ended. `request` is unknown where it could not be read. */
+export type Outcome = (Success | Failure) & { readonly request: Request | undefined; readonly seconds: number };
 
 export type Render = (messages: Readable, signal: AbortSignal) => Promise<Outcome>;
 
+const MOST_CHECKSUMS = 4096;
+
 /** From a request's stream to its outcome. It never throws, and leaves no file behind. */
-export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool): Render {
+export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, answers: Answers): Render {
+  // An archive of one folder stays the same, byte for byte, until a commit touches that folder.
+  const contents = new LRUCache<string, string>({ max: MOST_CHECKSUMS });
+
+  async function answer(job: Job, signal: AbortSignal): Promise<Success> {
+    const { checksum, archive, cluster } = job;
+    const content = contents.get(checksum) ?? (await contentDigest(archive));
+    contents.set(checksum, content);
+    const circumstances = { request: job, cluster, content };
+    const known = await answers.find(circumstances);
+    const rendered = known ?? (await pool.render(job, signal));
+    if (!known) answers.keep(circumstances, rendered);
+    const cache = known ? 'memory' : rendered.report.isCached ? 'disk' : undefined;
+    return { ...rendered, result: 'success', cache, isTracked: isTracked(cluster) };
+  }
+
   return async (messages, signal) => {
     const started = performance.now();
     const folder = join(workFolder, randomUUID());
     const archive = { file: join(folder, 'source.tgz'), mostBytes: limits.sourceBytes };
     let request: Request | undefined;
-    const about = (): Pick<Outcome, 'request' | 'seconds'> => ({
-      request,
-      seconds: (performance.now() - started) / 1000,
-    });
+    let facts: Promise<ClusterFacts | undefined> | undefined;
+    let ending: Success | Failure;
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       const received = await receive(messages, archive, (known) => {
         request = known;
+        // The cluster answers while the archive arrives. A failure waits until that is read.
+        facts = askCluster({ ...process.env, ...known.env });
+        facts.catch(() => {});
       });
-      const rendered = await pool.render({ ...received, archive, folder }, signal);
-      return { ...about(), result: 'success', rendered, isCached: false };
+      ending = await answer({ ...received, archive, folder, cluster: await facts }, signal);
     } catch (error) {
-      return { ...about(), result: signal.aborted ? 'cancelled' : 'error', error };
-    } finally {
-      // The answer does not wait for this. What it cannot remove goes at the next start.
-      setImmediate(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {}));
+      ending = { result: signal.aborted ? 'cancelled' : 'error', error };
     }
+    // The answer does not wait for this. What it cannot remove goes at the next start.
+    setImmediate(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {}));
+    return { ...ending, request, seconds: (performance.now() - started) / 1000 };
   };
 }

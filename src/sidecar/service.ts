@@ -26,7 +26,7 @@ export function pluginHandlers(
     call.on('cancelled', () => cancellation.abort());
     const outcome = await render(call, cancellation.signal);
     observe(outcome);
-    if (outcome.result === 'success') respond(null, { manifests: linesOf(outcome.rendered.output) });
+    if (outcome.result === 'success') respond(null, { manifests: linesOf(outcome.output) });
     else fail(respond, outcome.error);
   };
 

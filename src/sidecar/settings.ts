@@ -9,6 +9,7 @@ import { digest } from '../support/digest.ts';
 import { UnflapError } from '../support/errors.ts';
 import { readText } from '../support/files.ts';
 import { MEBIBYTE } from '../support/limits.ts';
+import { realPath } from '../support/paths.ts';
 import { timeoutSeconds } from '../support/timeout.ts';
 
 /** Where Argo CD's own server looks for both. */
@@ -56,7 +57,7 @@ export function readSettings(configFolder: string | undefined, env: NodeJS.Proce
 
   return {
     socket,
-    workFolder: resolve(env.ARGOCD_CMP_WORKDIR || tmpdir(), `unflap-sidecar-${digest([socket]).slice(0, 8)}`),
+    workFolder: join(realPath(env.ARGOCD_CMP_WORKDIR || tmpdir()), `unflap-sidecar-${digest([socket]).slice(0, 8)}`),
     metricsAddress: env.UNFLAP_METRICS_ADDRESS ? addressOf(env.UNFLAP_METRICS_ADDRESS) : undefined,
     provideGitCreds: spec.provideGitCreds,
     parameters: spec.parameters?.static ?? [],

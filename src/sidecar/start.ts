@@ -6,6 +6,7 @@ import { listen } from '../server/listen.ts';
 import { ioError, messageOf, UnflapError } from '../support/errors.ts';
 import { MEBIBYTE } from '../support/limits.ts';
 import { version } from '../support/version.ts';
+import { Answers } from './answers.ts';
 import { log, logRender } from './log.ts';
 import { createMetrics } from './metrics.ts';
 import { monitoringApp } from './monitoring.ts';
@@ -24,7 +25,8 @@ export async function runSidecar(
 ): Promise<void> {
   const { socket, workFolder, metricsAddress, limits } = settings;
   const pool = new Pool(workerCommand, limits);
-  const metrics = createMetrics(pool);
+  const answers = new Answers(limits.cacheBytes);
+  const metrics = createMetrics(pool, answers);
   const server = new Server({
     'grpc.enable_channelz': 0,
     'grpc.max_receive_message_length': 100 * MEBIBYTE,
@@ -32,7 +34,7 @@ export async function runSidecar(
   });
   server.addService(
     pluginService,
-    pluginHandlers(settings, renderer(settings, pool), (outcome) => {
+    pluginHandlers(settings, renderer(settings, pool, answers), (outcome) => {
       metrics.count(outcome);
       logRender(outcome);
     }),

@@ -9,6 +9,7 @@ import type { Metadata, Upload } from './protocol.ts';
 export interface Request {
   /** The Application's folder in the archive. */
   readonly path: string;
+  readonly checksum: string;
   readonly env: Readonly<Record<string, string>>;
 }
 
@@ -25,18 +26,16 @@ export async function receive(
   onRequest: (request: Request) => void,
 ): Promise<Request> {
   const hash = createHash('sha256');
-  let metadata: Metadata | undefined;
   let request: Request | undefined;
   let size = 0;
   const descriptor = openSync(archive.file, 'wx', 0o600);
   try {
     await readToEnd(messages, (message) => {
-      if (!metadata && message.metadata) {
-        metadata = message.metadata;
-        request = requestOf(metadata);
+      if (!request && message.metadata) {
+        request = requestOf(message.metadata);
         return onRequest(request);
       }
-      if (!metadata || !message.file) throw malformed('it must be metadata and then the pieces of an archive');
+      if (!request || !message.file) throw malformed('it must be metadata and then the pieces of an archive');
       size += message.file.chunk.length;
       checkSourceSize(size, archive);
       hash.update(message.file.chunk);
@@ -46,7 +45,7 @@ export async function receive(
     closeSync(descriptor);
   }
   if (!request) throw malformed('it is empty');
-  if (hash.digest('hex') !== metadata?.checksum) throw malformed('the archive does not match its checksum');
+  if (hash.digest('hex') !== request.checksum) throw malformed('the archive does not match its checksum');
   return request;
 }
 
@@ -72,12 +71,12 @@ export function readToEnd(messages: Readable, onMessage: (message: Upload) => vo
   });
 }
 
-function requestOf({ appRelPath, env }: Metadata): Request {
+function requestOf({ appRelPath, checksum, env }: Metadata): Request {
   const variables = env.filter(({ name }) => name && !ADMINISTRATORS.test(name));
   // The system would cut the value off there.
   const cut = variables.find(({ name, value }) => `${name}${value}`.includes('\0'));
   if (cut) throw new UnflapError('parameter', `the variable ${JSON.stringify(cut.name)} holds a NUL character`);
-  return { path: appRelPath, env: Object.fromEntries(variables.map(({ name, value }) => [name, value])) };
+  return { path: appRelPath, checksum, env: Object.fromEntries(variables.map(({ name, value }) => [name, value])) };
 }
 
 function malformed(reason: string): UnflapError {

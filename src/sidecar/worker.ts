@@ -2,7 +2,9 @@ import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { generate } from '../plugin/generate.ts';
 import { ioError, messageOf, UnflapError } from '../support/errors.ts';
+import { recordInputs } from '../support/outside-inputs.ts';
 import { inside, unpack } from './archive.ts';
+import { digestFiles } from './file-digests.ts';
 import type { Job, Rendered, Reply } from './job.ts';
 
 /** Renders the server's jobs, one at a time, each with its own environment and working directory. */
@@ -22,7 +24,7 @@ export function work(): void {
   });
 }
 
-async function render({ archive, folder, path, env }: Job, settings: NodeJS.ProcessEnv): Promise<Rendered> {
+async function render({ archive, folder, path, env, cluster }: Job, settings: NodeJS.ProcessEnv): Promise<Rendered> {
   // The plugin knows the root of the repository by this layout, which is that of Argo CD's own server.
   const root = join(folder, '_cmp_server', basename(folder));
   const directory = inside(root, root, path, `the Application's path ${JSON.stringify(path)}`);
@@ -37,5 +39,7 @@ async function render({ archive, folder, path, env }: Job, settings: NodeJS.Proc
   } catch (error) {
     throw ioError(error, path);
   }
-  return { output: (await generate(directory, process.env)).output };
+  const [state, inputs] = await recordInputs(folder, () => generate(directory, process.env, cluster));
+  const reuse = inputs.isUnrepeatable ? undefined : { ...digestFiles(inputs), usesRevision: inputs.usesRevision };
+  return { ...state, reuse };
 }

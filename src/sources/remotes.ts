@@ -1,13 +1,14 @@
 import { UnflapError } from '../support/errors.ts';
 import { compileGlob } from '../support/glob.ts';
+import { noteUnrepeatable } from '../support/outside-inputs.ts';
 import { shownUrl } from '../support/url.ts';
 import type { Credential, RemotesFile } from './remotes-file.ts';
 
 /** The administrator's word on URLs, as it applies to one project. */
 export interface Remotes {
   readonly hasAllowList: boolean;
-  /** Refuses a URL that the allow-list does not cover. `what` says what it is for. */
-  check(url: string, what: string): void;
+  /** Refuses a URL that the allow-list does not cover. `what` says what it is for. `isPinned`: it never changes. */
+  check(url: string, what: string, isPinned?: boolean): void;
   /** The credential with the longest prefix of the URL. */
   credentialFor(url: string): Credential | undefined;
   /** The URL of the repository that a dependency names with `@name`. */
@@ -25,7 +26,8 @@ export async function loadRemotes(project: string): Promise<Remotes> {
 
   return {
     hasAllowList: allow !== undefined,
-    check(url, what) {
+    check(url, what, isPinned) {
+      if (!isPinned) noteUnrepeatable();
       if (!allow || allow.some((entry) => isOurs(entry) && isUnder(entry.url, url))) return;
       const reason = `is not on the allow-list of project "${project}" in the sidecar's UNFLAP_REMOTES_FILE`;
       throw new UnflapError('confinement', `${what} ${shownUrl(url)} ${reason}`);

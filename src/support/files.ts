@@ -2,6 +2,7 @@ import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync, typ
 import { join } from 'node:path';
 import { once } from './cached.ts';
 import { ioError } from './errors.ts';
+import { noteFile, noteFolder } from './outside-inputs.ts';
 import { isMissing, shownPath } from './paths.ts';
 import { checkInputSize, decodeText } from './text.ts';
 
@@ -11,7 +12,9 @@ export const STANDARD_INPUT = 'standard input';
 export function readFile(path: string, name: string = path): Buffer {
   const descriptor = openSync(path, 'r');
   try {
-    return readToEnd(descriptor, name);
+    const bytes = readToEnd(descriptor, name);
+    noteFile(path, bytes);
+    return bytes;
   } finally {
     closeSync(descriptor);
   }
@@ -88,7 +91,9 @@ export function statOf(path: string): Stats | undefined {
 export function listFolder(folder: string): Dirent[] {
   try {
     const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.sort((left, right) => (left.name < right.name ? -1 : 1));
+    entries.sort((left, right) => (left.name < right.name ? -1 : 1));
+    noteFolder(folder, entries);
+    return entries;
   } catch (error) {
     throw ioError(error, shownPath(folder));
   }

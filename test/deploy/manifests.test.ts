@@ -54,6 +54,20 @@ describeWith(['kustomize', ...clusterTools('1.34')], 'the Kustomize install', ()
     expect(containers[1].volumeMounts).toContainEqual(expect.objectContaining({ name: 'unflap-token' }));
   });
 
+  test('probes and scrapes the port that the sidecar serves, once monitoring is turned on', async () => {
+    const text = await build((kustomization) => kustomization.replace('# - ../monitoring', '- ../monitoring'));
+    const specOf = (wanted: string) => objectsIn(text).find(({ kind }) => kind === wanted).spec;
+    const { ports, env, readinessProbe, livenessProbe } = podOf(text).containers[1];
+    const [{ name, containerPort }] = ports;
+    expect(env).toContainEqual({ name: 'UNFLAP_METRICS_ADDRESS', value: `:${containerPort}` });
+    const users = [readinessProbe.httpGet, livenessProbe.httpGet, ...specOf('PodMonitor').podMetricsEndpoints];
+    expect(users.map(({ port }) => port)).toEqual([name, name, name]);
+    expect(specOf('NetworkPolicy').ingress).toMatchObject([
+      { ports: [{ port: 8081 }] },
+      { ports: [{ port: containerPort }] },
+    ]);
+  });
+
   test('leaves the user to the image and to OpenShift', async () => {
     const { securityContext } = podOf(await build()).containers[1];
     expect(securityContext.runAsNonRoot).toBe(true);

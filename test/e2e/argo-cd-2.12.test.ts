@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { diffModes, givenApplication, onPlugin } from './fixture/application.ts';
 import { givenRepository } from './fixture/repository.ts';
 import { describeInOwnArgoCd } from './fixture/suites.ts';
@@ -12,7 +12,8 @@ describeInOwnArgoCd('the plugin in Argo CD 2.12', { version: '2.12', crds: schem
     const plugin = await givenApplication(argo(), { name: 'generated', source: repository.source('.', onPlugin) });
     await Promise.all([native.sync(), plugin.sync()]);
 
-    await argo().sidecar.restart();
+    await argo().sidecar.restart({}, 'stock');
+    onTestFinished(() => argo().sidecar.restart());
     await Promise.all([native.refresh('hard'), plugin.refresh('hard')]);
 
     expect((await native.currentStatus()).sync.status).toBe('OutOfSync');

@@ -62,7 +62,8 @@ test('the digest follows names, bytes, modes and links, and not times', async ()
     [file, link('l', 'b')],
   ];
   expect(new Set(await Promise.all(variants.map(digestOf))).size).toBe(variants.length);
-  expect(await digestOf([file])).toBe(await digestOf([file]));
+  const inRoot = (mode: number) => digestOf([{ path: '.', type: 'Directory', mode }, file]);
+  expect(await inRoot(0o755)).toBe(await inRoot(0o700));
 });
 
 test('the sidecar refuses a bad request with its cause, keeps no file of it, and goes on', async () => {

@@ -40,7 +40,7 @@ export async function pullChart(
 
   const remotes = await loadRemotes(source.app.project);
   const url = repoURL.startsWith('oci:') ? `${repoURL}/${name}` : repoURL;
-  remotes.check(url, 'the chart repository');
+  remotes.check(url, 'the chart repository', EXACT_VERSION.test(version));
   const passCredentials = source.options.helm?.passCredentials === true;
   const pull = { repoURL, name, version, credential: remotes.credentialFor(url), passCredentials };
   const fetch = (): Promise<NamedFile> =>

@@ -8,6 +8,7 @@ import { once } from '../../support/cached.ts';
 import { UnflapError } from '../../support/errors.ts';
 import { readText, statOf } from '../../support/files.ts';
 import { isGlob } from '../../support/glob.ts';
+import { noteRevision, noteUnrepeatable } from '../../support/outside-inputs.ts';
 import { shownPath } from '../../support/paths.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 import { matchGlob } from '../glob-files.ts';
@@ -48,6 +49,10 @@ export async function kustomizeRenderer(source: Source, workspace: Workspace): P
     const { prepareChart } = await import('./charts.ts');
     pulled.push(...(await prepareChart(use, references, source, workspace)));
   }
+
+  // A plugin can read anything, a chart can generate values, and before version 5 an env file can name a variable.
+  if (has(/^--enable[-_](?!helm|managedby)/) || references.charts.length > 0) noteUnrepeatable();
+  if (options.version) noteRevision();
 
   const program = options.version ? `kustomize-${options.version}` : 'kustomize';
   const env = environment(source, references.hasRemotes);
