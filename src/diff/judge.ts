@@ -1,6 +1,6 @@
 import { hasSyncOption } from '../argocd/diff-mode.ts';
 import { ignoreDifferencesYaml } from '../argocd/ignore-differences.ts';
-import { listAt, type Path, valueAt } from '../manifest/path.ts';
+import { formatPath, listAt, type Path, valueAt } from '../manifest/path.ts';
 import { isEqual } from '../manifest/value.ts';
 import type { Address } from '../schema/address.ts';
 import { childSchema, existsIn, type Schema } from '../schema/model.ts';
@@ -31,6 +31,13 @@ export function judge(found: Found, address: Address, pair: Pair): Judgement {
   });
 
   if (isFrozen(found, pair)) return FROZEN;
+  if (cause === 'order') return drift('The items are in another order than in Git.');
+  if (cause === 'left' && formatPath(livePath) === 'spec.replicas') {
+    return {
+      ...drift('Git no longer has it, so the next sync scales the workload to one pod.'),
+      remedies: [KEEP_REPLICAS],
+    };
+  }
   if (cause === 'left') return drift('Git no longer has it, and the last sync applied it.');
   if (live !== undefined && isEqual(applied, live)) return drift('Git has changed since the last sync.');
   if (writer?.role === 'person') return drift(whoWrote(writer));
@@ -123,6 +130,10 @@ function listKeptWhole(path: Path, { schema: root, hasType }: Pair): Path | unde
 function respectsIgnored({ manifest, evaluation }: Pair): boolean {
   return hasSyncOption(manifest.object, evaluation.spec, 'RespectIgnoreDifferences');
 }
+
+const KEEP_REPLICAS: Remedy = advice(
+  'To keep the count, put it back in Git. If an autoscaler sets it, also ignore /spec/replicas with RespectIgnoreDifferences=true.',
+);
 
 const FROZEN: Judgement = {
   class: 'stuck',

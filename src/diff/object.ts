@@ -45,7 +45,7 @@ export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: 
     return !nativeKeys.has(keyOf(found)) && !isEqual(found.applied, found.desired);
   };
   const passing = new Set(served.filter(isPassing));
-  const overwritten = native.filter((found) => isOverwrittenZero(found, changeAt(found.desiredPath)));
+  const overwritten = native.filter((found) => isOverwrittenBlank(found, changeAt(found.desiredPath), pair));
   const overwrittenKeys = new Set(overwritten.map(keyOf));
   const lasting = served.filter((found) => !passing.has(found) && !overwrittenKeys.has(keyOf(found)));
   const noise = [...(onPlugin ? [] : native.filter((found) => !servedKeys.has(keyOf(found)))), ...passing].filter(
@@ -107,9 +107,11 @@ function statusOf(failures: readonly Failure[], differs: boolean): ArgoCdStatus 
   return worst ?? (differs ? 'out-of-sync' : 'synced');
 }
 
-function isOverwrittenZero({ live, desired }: Found, change: Change | undefined): boolean {
-  const isDropped = change !== undefined && DROP_MEANT_ZEROS.includes(change.rule) && isEqual(change.before, desired);
-  return isDropped && !isEmpty(live) && !isFields(live);
+/** A rule drops the blank, and someone has put a value in its place. That is drift, whatever Argo CD then shows. */
+function isOverwrittenBlank({ live, desired, livePath }: Found, change: Change | undefined, pair: Pair): boolean {
+  if (!change || change.after !== undefined || !isEqual(change.before, desired) || isEmpty(live)) return false;
+  if (DROP_MEANT_ZEROS.includes(change.rule) && !isFields(live)) return true;
+  return isEmpty(desired) && pair.ownersAt(livePath).some(({ role }) => role === 'person');
 }
 
 /** By its keys, on the side that has the value. */

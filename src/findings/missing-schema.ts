@@ -11,7 +11,7 @@ export const missingSchema: Diagnosis = {
       message: `No schema is at hand for ${object.kind} in ${object.apiVersion}.`,
       consequence: 'The fields of this kind are not checked, and its nulls and defaults can still flap.',
       remedy: {
-        text: 'Save the cluster’s CRDs in the repository, and name the file in .unflap.yaml as "crds: [/crds.json]".',
+        text: 'Save the cluster’s CRDs in a file. Give it to --crds, and to the plugin under "crds" in its configuration or in UNFLAP_CRD_DIR.',
         snippet: 'kubectl get crd -o json | unflap schemas > crds.json\n',
       },
     };

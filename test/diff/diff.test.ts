@@ -184,6 +184,20 @@ describe('the class of a difference', () => {
     expect(found.remedies[0].text).toContain('- .spec.template.spec.containers[]? | select(.name == "web").image\n');
   });
 
+  it('is drift where a person has filled a null that a rule drops', async () => {
+    const desired = web().replace('"web:1"', 'null');
+    expect(await differences(desired, synced(updated, desired, owning('kubectl-set')))).toMatchObject([
+      { class: 'drift' },
+    ]);
+  });
+
+  it('warns that a sync scales a workload down once replicas has left Git', async () => {
+    const reason = expect.stringContaining('one pod');
+    expect(await differences(web(), synced(web('', 'replicas: 5')))).toMatchObject([
+      { reason, remedies: [{ text: '' }] },
+    ]);
+  });
+
   it('is drift where a person wrote it, or Git has moved on', async () => {
     expect(await differences(web(), synced(updated, web(), owning('kubectl-edit')))).toMatchObject([
       { class: 'drift' },

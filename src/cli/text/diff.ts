@@ -125,6 +125,8 @@ function summary(objects: readonly ObjectDiff[]): string {
     .filter(({ amount }) => amount > 0)
     .map(({ name, amount }) => `${amount} ${name.replaceAll('-', ' ')}`);
   const noise = objects.flatMap(({ differences }) => differences).filter((each) => each.class === 'noise').length;
-  const aside = noise > 0 ? ` unflap removes ${count(noise, 'difference')} as noise.` : '';
-  return line([`${count(objects.length, 'object')}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}.${aside}`]);
+  const aside = noise > 0 ? ` It removes ${count(noise, 'difference')} as noise.` : '';
+  return line([
+    `${count(objects.length, 'object')}${noise > 0 ? ', under unflap' : ''}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}.${aside}`,
+  ]);
 }
