@@ -1,5 +1,5 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { writeFiles } from '../../test/support/files.ts';
 import { chartFiles } from './inputs.ts';
 
@@ -36,7 +36,8 @@ export const valueFiles = ['given-values.yaml', 'edited-values.yaml'];
 /** Copies a chart into a repository, with one more template, which shows the value that `edit` changes. */
 export function placeChart({ folder, values }: Chart, repository: string, path: string): void {
   const target = join(repository, path);
-  cpSync(folder, target, { recursive: true, dereference: true });
+  // A .gitignore would keep the chart's dependencies out of the commit, and each render would have to pull them.
+  cpSync(folder, target, { recursive: true, dereference: true, filter: (file) => basename(file) !== '.gitignore' });
   writeFiles(target, {
     ...edit('.'),
     'given-values.yaml': '{}\n',

@@ -22,8 +22,8 @@ export async function benchFleet(argoCd: () => Promise<ArgoCd>, charts: readonly
   if (!isChosen(TITLE)) return;
   const argo = await argoCd();
   const fleets: Measurement[] = [];
-  for (const kind of ['native', 'annotated', 'migrated'] as const) fleets.push(await fleet(argo, charts, kind));
-  const [native = 0, annotated = 0, migrated = 0] = await medians(fleets, ROUNDS);
+  for (const kind of ['migrated', 'native', 'annotated'] as const) fleets.push(await fleet(argo, charts, kind));
+  const [migrated = 0, native = 0, annotated = 0] = await medians(fleets, ROUNDS);
   reportRatio(`${TITLE}: migrated / native`, [migrated, native], 0.5);
   reportRatio(`${TITLE}: native with the annotation / native`, [annotated, native]);
 }
@@ -55,7 +55,7 @@ async function fleet(
   for (let start = 0; start < SIZE; start += 8) {
     await kubectlApply(argo, documents.slice(start, start + 8).join('---\n'));
     for (const app of apps.slice(start, start + 8))
-      await app.until('to be compared', ({ status }) => status?.reconciledAt);
+      requireRendered(app.name, (await app.until('to be compared', ({ status }) => status?.reconciledAt)).status);
   }
 
   return async () => {

@@ -17,8 +17,10 @@ const front = fronts.find((name) => name === flags.front);
 if (!front) throw new Error(`--front takes ${fronts.join(' or ')}`);
 const charts = flags.charts ? chartsIn(flags.charts) : generatedCharts(scratch);
 
+// A chart that lacks a dependency fails on the plugin, which goes first, so that no download is timed.
+const settings = { front, remotes: { allow: [] } };
 let started: Promise<OwnArgoCd> | undefined;
-const argoCd = (): Promise<OwnArgoCd> => (started ??= startArgoCd({ front }));
+const argoCd = (): Promise<OwnArgoCd> => (started ??= startArgoCd(settings));
 try {
   await benchRenders(argoCd, charts);
   await benchFleet(argoCd, charts);

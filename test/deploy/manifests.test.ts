@@ -14,11 +14,11 @@ const objectsIn = (text: string) => parseAllDocuments(text).map((document) => do
 const read = (name: string) => readFileSync(join(deploy, name), 'utf8');
 
 /** Builds deploy/ with a local file in place of the install manifests that it would download. */
-async function build() {
+async function build(edit = (kustomization: string) => kustomization) {
   const copy = folderWith();
   cpSync(deploy, copy, { recursive: true });
   cpSync(join(import.meta.dirname, 'fixtures/install.yaml'), join(copy, 'argo-cd/install.yaml'));
-  const kustomization = read('argo-cd/kustomization.yaml').replace(/https:.*/, 'install.yaml');
+  const kustomization = edit(read('argo-cd/kustomization.yaml').replace(/https:.*/, 'install.yaml'));
   writeFileSync(join(copy, 'argo-cd/kustomization.yaml'), kustomization);
   return outputOf(run(toolPath('kustomize'), ['build', copy]));
 }
