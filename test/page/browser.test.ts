@@ -50,7 +50,7 @@ describeWith(['chromium'], 'the page', () => {
     await textOf('.card').toMatch(/cause.*"redOnlyRootFilesystem" \(did you mean "readOnlyRootFilesystem"/);
     await textOf('.summary').toMatch(/Nothing left to flap.*1 Objects1 Rewritten0 May flap/);
     await textOf('del').toContain('value: ""');
-    await textOf('.why').toMatch(/^empty-envAn empty value.*\nquantities.*\nnulls/);
+    await textOf('.why').toMatch(/^empty-envThe cluster or an operator.*\nquantities.*\nnulls/);
 
     await press(/^Rules/);
     await page.getByRole('checkbox', { name: /^empty-env/ }).uncheck();

@@ -9,7 +9,7 @@ import { type Cluster, clusterTools, startCluster } from '../support/cluster.ts'
 import { describeWith } from '../support/needs.ts';
 
 /** Mistakes that must stay visible. Server-side apply refuses them, before and after. */
-const MISTAKES = /^(duplicate-|misspelled-field-with-value|misspelled-with-empty-maps|field-in-wrong-case)/;
+const MISTAKES = /^(duplicate-|misspelled-field-with-value|misspelled-with-empty-|field-in-wrong-case)/;
 /** Inputs that server-side apply refuses, and whose output it takes. */
 const REPAIRED = ['custom-nulls', 'custom-atomic-map', 'misspelled-null-field', 'exported-object'];
 /** Its blanks are filled and immutable, so every sync after the first fails, with the input too. */
