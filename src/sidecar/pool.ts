@@ -58,7 +58,10 @@ export class Pool {
       this.#watch ??= setInterval(() => this.#checkMemory(), MEMORY_CHECK_MS);
       try {
         const reply = await worker.run(job);
-        if (reply.bytes > Math.min(RETIRE_BYTES, renderBytes * 0.75)) worker.stop();
+        if (reply.bytes > Math.min(RETIRE_BYTES, renderBytes * 0.75)) {
+          worker.stop();
+          this.#start();
+        }
         if ('rendered' in reply) return reply.rendered;
         const { code, message } = reply.error;
         if (code) throw new UnflapError(code, message);

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { folderWith } from '../support/run.ts';
 import { waitFor } from '../support/wait.ts';
 import { configMap, givenRenderer, givenSidecar, untilGone } from './support.ts';
 
@@ -40,6 +41,15 @@ test("a renderer's memory counts towards the limit", async () => {
   const { render } = await givenSidecar({ ...env, UNFLAP_MAX_RENDER_MIB: '200', UNFLAP_MAX_RENDERS: '1' });
   await expect(render(source)).rejects.toThrow('at 200 MiB of memory, the limit that UNFLAP_MAX_RENDER_MIB sets');
   await untilGone((await started()).renderer);
+  expect(await render(plain)).toHaveLength(1);
+});
+
+test("near the container's memory limit, the largest render is stopped", async () => {
+  const { env, source } = givenRenderer(`globalThis.held = Buffer.alloc(500e6, 1); ${HANG}`);
+  // A test cannot make a container, so Node.js is told that it is in one.
+  const preload = join(folderWith({ 'limit.cjs': 'process.constrainedMemory = () => 500e6;' }), 'limit.cjs');
+  const { render } = await givenSidecar({ ...env, NODE_OPTIONS: `--require ${preload}` });
+  await expect(render(source)).rejects.toThrow("neared its container's memory limit");
   expect(await render(plain)).toHaveLength(1);
 });
 

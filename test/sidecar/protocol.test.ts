@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { folderWith, jsonLines, outputOf, projectRoot, unflap } from '../support/run.ts';
 import { archiveOf, callPlugin } from './client.ts';
-import { configMap, givenSidecar } from './support.ts';
+import { configMap, givenRenderer, givenSidecar } from './support.ts';
 
 const pluginFile = readFileSync(join(projectRoot, 'plugin.yaml'), 'utf8');
 const archive = archiveOf({ 'a.yaml': configMap('{}') });
@@ -37,6 +37,17 @@ test("a request cannot change the administrator's settings, and leaves no variab
   expect(await render(files, { env: { UNFLAP_JSONNET_ENABLE: 'true' } })).toHaveLength(1);
   await expect(render(files, { env: { ARGOCD_APP_PARAMETERS: '[' } })).rejects.toThrow('is not JSON');
   expect(await render({ 'a.yaml': configMap('{ a: b }') })).toHaveLength(1);
+});
+
+test("a request's Git credentials reach its renderer, and not the next request's", async () => {
+  const template = JSON.stringify(configMap('{ nonce: %s }'));
+  const { env } = givenRenderer(`console.log(${template}, process.env.ARGOCD_GIT_ASKPASS_NONCE ?? 'none')`);
+  const { render } = await givenSidecar({ ...env, UNFLAP_MAX_RENDERS: '1' });
+  const files = { 'kustomization.yaml': 'resources: [https://git.example.com/base.git]' };
+  expect(await render(files, { env: { ARGOCD_GIT_ASKPASS_NONCE: 'mine' } })).toMatchObject([
+    { data: { nonce: 'mine' } },
+  ]);
+  expect(await render(files)).toMatchObject([{ data: { nonce: 'none' } }]);
 });
 
 test('only the probes and the metrics are served over HTTP', async () => {
