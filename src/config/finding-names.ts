@@ -13,6 +13,7 @@ export const findingGroups = {
 } as const;
 
 export const findingNames = [
+  'missing-separator',
   'unknown-field',
   'unsupported-field',
   'wrong-type',

@@ -3,6 +3,7 @@ import { diffModeOf } from '../argocd/diff-mode.ts';
 import { isHook } from '../argocd/hooks.ts';
 import { isEncrypted } from '../manifest/encrypted.ts';
 import { formatId, groupKindOf, identify } from '../manifest/identity.ts';
+import { refuseJoined } from '../manifest/joined.ts';
 import { stringAt } from '../manifest/path.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
@@ -35,6 +36,7 @@ interface Entry {
 
 /** What Argo CD shows for each Application in its own mode, and why. The report holds no Secret's value. */
 export function diff(evaluations: readonly Evaluation[], live: readonly Manifest[]): DiffReport {
+  refuseJoined(live.map(({ object }) => object));
   const findLive = liveFinder(live.map(({ object }) => object));
   const desired = evaluations.flatMap((evaluation) =>
     evaluation.normalized.manifests.map((manifest) => {

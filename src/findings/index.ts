@@ -16,6 +16,7 @@ import { emptySecret } from './empty-secret.ts';
 import { istioFailurePolicy } from './istio-failure-policy.ts';
 import { jobTtl } from './job-ttl.ts';
 import { missingSchema } from './missing-schema.ts';
+import { missingSeparator } from './missing-separator.ts';
 import { nullInMap } from './null-in-map.ts';
 import { replicasWithAutoscaler } from './replicas-with-autoscaler.ts';
 import { sharedResource } from './shared-resource.ts';
@@ -26,6 +27,7 @@ import { unsupportedField } from './unsupported-field.ts';
 import { wrongType } from './wrong-type.ts';
 
 export const diagnoses: readonly Diagnosis[] = [
+  missingSeparator,
   unknownField,
   unsupportedField,
   wrongType,

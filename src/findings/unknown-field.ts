@@ -1,5 +1,6 @@
 import { configSnippet } from '../config/snippet.ts';
 import { maskAt } from '../manifest/mask.ts';
+import { NON_BREAKING_SPACE } from '../manifest/slips.ts';
 import type { Value } from '../manifest/value.ts';
 import { toYaml } from '../manifest/write.ts';
 import { nearestField } from '../schema/nearest-field.ts';
@@ -48,6 +49,9 @@ function correct(node: Node, { object }: Subject): Remedy | undefined {
     return { text, snippet: value === null || value === node.value ? snippet : withoutSecret(snippet) };
   };
 
+  if (key.includes(NON_BREAKING_SPACE)) {
+    return remedy('The line has a non-breaking space (U+00A0). Replace it with a plain one.', { [key.trim()]: value });
+  }
   const nearest = nearestField(node);
   if (nearest) return remedy(`Did you mean "${nearest}"?`, { [nearest]: value });
 

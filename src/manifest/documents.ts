@@ -3,6 +3,7 @@ import { limits } from '../support/limits.ts';
 import { checkInputSize } from '../support/text.ts';
 import { tooDeep } from './load.ts';
 import type { AliasBudget } from './load-exactly.ts';
+import { checkLineEnds, checkSecretKeys } from './slips.ts';
 import type { Value } from './value.ts';
 import { parseYaml } from './yaml.ts';
 
@@ -26,6 +27,7 @@ interface Stream {
 export function readDocuments(text: string, file: string, parsed?: Map<string, Value>): Document[] {
   checkInputSize(text.length, file);
   checkDensity(text, file);
+  checkLineEnds(text, file);
   const stream: Stream = { text, parsed, budget: { bytes: limits.aliasBytes }, locate: locator(text, file) };
   const documents: Document[] = [];
   const offset = readJsonObjects(stream, documents);
@@ -126,7 +128,11 @@ function readYamlDocuments({ text, locate, budget, parsed }: Stream, offset: num
     const value = parsed?.get(source) ?? parseYaml(source, locate(start), budget);
     // Aliases must count each time.
     if (budget.bytes === bytes) parsed?.set(source, value);
-    if (value !== null) documents.push({ value, origin: originOf(source, (at) => locate(start + at)) });
+    if (value !== null) {
+      const origin = originOf(source, (at) => locate(start + at));
+      checkSecretKeys(value, source, origin);
+      documents.push({ value, origin });
+    }
     start = end;
   }
 }

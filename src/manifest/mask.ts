@@ -1,5 +1,6 @@
+import { joinedAt } from './joined.ts';
 import { childAt, type Path } from './path.ts';
-import { isFields, type KubeObject, type Value } from './value.ts';
+import { type Fields, isFields, type KubeObject, type Value } from './value.ts';
 
 export const MASK = '********';
 
@@ -11,7 +12,7 @@ const METADATA_FIELDS = `name generateName namespace selfLink uid resourceVersio
   deletionTimestamp deletionGracePeriodSeconds ownerReferences finalizers managedFields`.split(/\s+/);
 /** kubectl, kapp, Rancher and OpenShift each keep a copy of the object, or of its token, in an annotation. */
 const COPY_ANNOTATION = /applied|original|token-secret\.value/;
-const INDENTED_TOO_FAR = ['data', 'stringData'];
+const DATA_FIELDS = ['data', 'stringData'];
 
 /** The object with the values of every Secret in it masked. Keys, nulls and empty values stay. */
 export function maskObject(object: KubeObject): KubeObject {
@@ -22,7 +23,7 @@ export function maskObject(object: KubeObject): KubeObject {
 export function maskAt(object: KubeObject, path: Path, value: Value): Value {
   let place: Place = isSecretKind(object.kind) ? 'secret' : 'outside';
   let holder: Value | undefined = object;
-  for (const key of path) [place, holder] = [placeOf(key, entering(holder, place)), childAt(holder, key)];
+  for (const key of path) [place, holder] = [placeIn(holder, key, entering(holder, place)), childAt(holder, key)];
   return mask(value, entering(holder, place));
 }
 
@@ -33,7 +34,21 @@ function mask(value: Value, place: Place): Value {
   if (Array.isArray(value)) return value.map((item, index) => mask(item, placeOf(index, place)));
   if (!isFields(value)) return place !== 'outside' || spellsOutSecret(value) ? MASK : value;
   const inside = entering(value, place);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mask(item, placeOf(key, inside))]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mask(item, placeIn(value, key, inside))]));
+}
+
+/**
+ * Whether a field of an object holds a Secret's values. The kind alone does not tell: it may be mistyped, or be
+ * that of the next object in a file without `---`.
+ */
+export function isSecretField(object: Fields, field: string): boolean {
+  if (!DATA_FIELDS.includes(field) || typeof object.kind !== 'string') return false;
+  if (object.kind === 'ConfigMap') return field === 'stringData' || joinedAt(object) !== undefined;
+  return 'apiVersion' in object;
+}
+
+function placeIn(holder: Value | undefined, key: string | number, place: Place): Place {
+  return place === 'outside' && isFields(holder) && isSecretField(holder, String(key)) ? 'hidden' : placeOf(key, place);
 }
 
 function placeOf(key: string | number, holder: Place): Place {
@@ -45,7 +60,7 @@ function placeOf(key: string | number, holder: Place): Place {
       if (name === 'annotations' || name === 'labels') return 'tags';
       return METADATA_FIELDS.includes(name) ? 'outside' : 'hidden';
     case 'tags':
-      return COPY_ANNOTATION.test(name) || INDENTED_TOO_FAR.includes(name) ? 'hidden' : 'outside';
+      return COPY_ANNOTATION.test(name) || DATA_FIELDS.includes(name) ? 'hidden' : 'outside';
     case 'hidden':
       return 'content';
     default:

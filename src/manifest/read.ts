@@ -1,10 +1,19 @@
 import { type Location, UnflapError } from '../support/errors.ts';
+import { limits } from '../support/limits.ts';
 import { type Document, readDocuments } from './documents.ts';
+import { joinedAt, markJoined, refuseJoined } from './joined.ts';
 import { isFields, type KubeObject, type Manifest, type Value } from './value.ts';
 
 /** Reads a stream of YAML documents or JSON objects as Argo CD does. `file` names it in errors and origins. */
 export function readManifests(text: string, file = 'input'): Manifest[] {
   return toManifests(readDocuments(text, file));
+}
+
+/** Reads objects as `kubectl get` prints them. */
+export function readLiveManifests(text: string, file: string): Manifest[] {
+  const documents = readDocuments(text, file);
+  refuseJoined(documents.map(({ value }) => value));
+  return toManifests(documents);
 }
 
 /** For renders that mostly agree. A document that comes again is the same object, and costs nothing to compare. */
@@ -26,11 +35,23 @@ function flatten(value: Value, origin: Location, what: string): Manifest[] {
   if (typeof value.kind !== 'string' || !value.kind) throw reject('it has no "kind"');
   // Argo CD takes any kind with these items for a List.
   if (Array.isArray(value.items)) {
+    for (const item of value.items) markJoined(item, joinedAt(value));
     return value.items.flatMap((item, index) => flatten(item, origin, `items[${index}] of the ${value.kind}`));
   }
   if (value.items === null && !('spec' in value || 'status' in value)) return [];
   if (typeof value.apiVersion !== 'string' || !value.apiVersion) throw reject(`this ${value.kind} has no "apiVersion"`);
   if (value.metadata != null && !isFields(value.metadata))
     throw reject(`the metadata of this ${value.kind} is not a map`);
+  if (countValues(value) > limits.objectValues) {
+    const limit = limits.objectValues.toLocaleString('en');
+    throw new UnflapError('limit', `this ${value.kind} has more than the limit of ${limit} values`, origin);
+  }
   return [{ object: value as KubeObject, origin }];
+}
+
+function countValues(value: Value | undefined): number {
+  let count = 1;
+  if (Array.isArray(value)) for (const item of value) count += countValues(item);
+  else if (isFields(value)) for (const key in value) count += countValues(value[key]);
+  return count;
 }

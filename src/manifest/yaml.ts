@@ -1,22 +1,52 @@
-import type { Location } from '../support/errors.ts';
+import { type Location, UnflapError } from '../support/errors.ts';
 import { limits } from '../support/limits.ts';
 import { MERGE } from './dialect.ts';
+import { markIfJoined, type TopLevelKey } from './joined.ts';
 import { load, type ParserState } from './load.ts';
 import { type AliasBudget, loadExactly } from './load-exactly.ts';
+import { NON_BREAKING_SPACE, pastedMarkIn } from './slips.ts';
 import { isFields, type Value } from './value.ts';
 
 /** Reads one YAML document as Argo CD does. A document of comments is `null`. */
 export function parseYaml(source: string, start: Location, budget: AliasBudget = { bytes: limits.aliasBytes }): Value {
   // In YAML 1.1, which Go reads, U+0085 is a line break.
   const text = source.replaceAll('\x85', '\n');
+  const keys: TopLevelKey[] = [];
+  let lastKeyEnd = 0;
   let isPlain = true;
-  const value = load(text, start, (state) => {
-    isPlain &&= readsAlikeInGo(state);
-  });
-  return isPlain ? (value as Value) : loadExactly(text, start, budget);
+  let value: Value;
+  try {
+    const loaded = load(text, start, (state) => {
+      isPlain &&= readsAlikeInGo(state);
+      // A document that needs a repair is parsed again from its start.
+      if (isTopLevelKey(state) && state.position > lastKeyEnd) {
+        keys.push({ name: state.result, line: (start.line ?? 1) + state.line });
+        lastKeyEnd = state.position;
+      }
+    });
+    value = isPlain ? (loaded as Value) : loadExactly(text, start, budget);
+  } catch (error) {
+    const isSyntax = error instanceof UnflapError && error.code === 'syntax';
+    throw (isSyntax && pastedMarkIn(text, start, error.location?.line)) || error;
+  }
+  // Non-breaking spaces can also leave valid YAML: one long text, or a map without any nesting.
+  const isFlattened = typeof value === 'string' || keys.some(({ name }) => name.startsWith(NON_BREAKING_SPACE));
+  const slip = isFlattened && pastedMarkIn(text, start);
+  if (slip) throw slip;
+  markIfJoined(value, keys, start.file);
+  return value;
 }
 
 const COLON_FOLLOWS = /\s*:/y;
+
+function colonFollows(input: string, position: number): boolean {
+  COLON_FOLLOWS.lastIndex = position;
+  return COLON_FOLLOWS.test(input);
+}
+
+function isTopLevelKey({ depth, result, input, position }: ParserState): boolean {
+  return depth === 2 && typeof result === 'string' && colonFollows(input, position);
+}
 
 /** False where js-yaml's result needs work: anchors, merges, odd floats and odd keys. */
 function readsAlikeInGo({ anchor, result, input, position }: ParserState): boolean {
@@ -25,6 +55,5 @@ function readsAlikeInGo({ anchor, result, input, position }: ParserState): boole
   if (typeof result === 'number' && (!Number.isSafeInteger(Math.trunc(result)) || Object.is(result, -0))) return false;
   // This is what js-yaml makes of a map that is used as a key.
   if (isFields(result)) return !Object.hasOwn(result, '[object Object]');
-  COLON_FOLLOWS.lastIndex = position;
-  return !COLON_FOLLOWS.test(input);
+  return !colonFollows(input, position);
 }

@@ -2,7 +2,7 @@ import { whySkipped } from '../diff/diff.ts';
 import { apiPath } from '../kubernetes/discovery.ts';
 import { identify } from '../manifest/identity.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
-import { readManifests } from '../manifest/read.ts';
+import { readLiveManifests } from '../manifest/read.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import { readOperand } from '../support/files.ts';
@@ -12,7 +12,7 @@ const REQUESTS_AT_ONCE = 16;
 
 /** Live objects as `kubectl get -o yaml` prints them, from files or "-". */
 export function readLive(paths: readonly string[]): Manifest[] {
-  return paths.map(readOperand).flatMap(({ text, file }) => readManifests(text, file));
+  return paths.map(readOperand).flatMap(({ text, file }) => readLiveManifests(text, file));
 }
 
 /**

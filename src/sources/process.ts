@@ -3,7 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { attempt } from '../support/attempt.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
+import { MEBIBYTE } from '../support/limits.ts';
 import { checkInputSize, decodeText } from '../support/text.ts';
+import { maskQuotedValues } from './quoted-values.ts';
 
 interface ProcessOptions {
   readonly cwd: string;
@@ -13,7 +15,9 @@ interface ProcessOptions {
   readonly signal: AbortSignal;
 }
 
-const KEPT_ERROR_TEXT = 16_384;
+/** Far more is read than shown, as a value can be masked only together with the words before it. */
+const READ_ERROR_TEXT = 4 * MEBIBYTE;
+const SHOWN_ERROR_TEXT = 16_384;
 
 /** The program's whole output, or an error with its own message. */
 export function runProcess(
@@ -50,14 +54,16 @@ export function runProcess(
       }
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      errorText = (errorText + text).slice(-KEPT_ERROR_TEXT);
+      errorText = (errorText + text).slice(-READ_ERROR_TEXT);
     });
     child.on('error', (error) => reject(failure(`could not be started: ${messageOf(error)}`)));
     child.on('close', (status, killedBy) => {
       signal.removeEventListener('abort', onAbort);
       if (status === 0) return resolve(Buffer.concat(chunks));
       const outcome = killedBy ? `was killed by ${killedBy}` : `failed with exit code ${status}`;
-      reject(failure([outcome, errorText.trim()].filter(Boolean).join(': ')));
+      reject(
+        failure([outcome, maskQuotedValues(errorText).slice(-SHOWN_ERROR_TEXT).trim()].filter(Boolean).join(': ')),
+      );
     });
   }).then((output) => decodeText(output, `the output of ${name}`));
 }

@@ -5,6 +5,10 @@ export const limits = {
   inputBytes: 64 * MEBIBYTE,
   /** Lines, commas, dashes and opening brackets in one stream. They bound its values, without parsing. */
   separators: 4_000_000,
+  /** In one object, counting each map, list and scalar. A cluster stores no object past 1.5 MiB. */
+  objectValues: 250_000,
+  /** In one report. Each takes a hundred times the memory of the value that it is about. */
+  findings: 100_000,
   /** Of one configuration. */
   configBytes: 64 * 1024,
   /** Lists and maps inside one another. */

@@ -1,5 +1,6 @@
 import type { FindingName } from '../../src/config/finding-names.ts';
 import type { Application } from '../../src/findings/subject.ts';
+import { objectsIn } from '../support/cases.ts';
 import {
   annotated,
   application,
@@ -29,6 +30,7 @@ const syncOption = (option: string) => annotated({ 'argocd.argoproj.io/sync-opti
 const appOption = (option: string) => ({ spec: { syncPolicy: { syncOptions: [option] } } });
 const ignoring = (entry: Loose) => ({ spec: { ignoreDifferences: [entry] } });
 
+const emptyMap = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n';
 const sized = { properties: { size: { type: 'integer' } } };
 const keyedEnv = {
   properties: { env: { type: 'array', 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] } },
@@ -183,6 +185,13 @@ export const examples: Record<FindingName, Examples> = {
       'two namespaces': app(['a', 'b'].map((namespace) => configMap({ metadata: { namespace } }))),
       'generated names': app(twice(configMap({ metadata: { name: '', generateName: 'a-' } }))),
       'one kind in two groups': app([service(), object('serving.knative.dev/v1', 'Service', 'web')]),
+    },
+  },
+  'missing-separator': {
+    fires: { 'two objects in one document': [app(objectsIn(emptyMap + emptyMap)), '---'] },
+    misses: {
+      'one key twice': app(objectsIn(`${emptyMap}kind: ConfigMap\n`)),
+      'objects inside a text': app(objectsIn(`${emptyMap}data:\n  a: "\n${emptyMap}"\n`)),
     },
   },
   'shared-resource': {

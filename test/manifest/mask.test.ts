@@ -5,6 +5,7 @@ import { maskAt, maskObject } from '../../src/manifest/mask.ts';
 import { toJson } from '../../src/manifest/write.ts';
 import { LAST_APPLIED } from '../../src/rules/last-applied.ts';
 import { annotated, application, configMap, type Loose, object, secret, widget } from '../findings/objects.ts';
+import { objectsIn } from '../support/cases.ts';
 
 const MASK = '********';
 const VALUE = '73196428';
@@ -24,6 +25,13 @@ test.each<[string, Loose]>([
   ['stringData under labels', secret({ metadata: { labels: { stringData: { password: VALUE } } } })],
   ['a status', secret({ status: { password: VALUE } })],
   ['a misspelled kind', { ...plain, kind: 'secret' }],
+  ['a mistyped kind', { ...secret({ data: { password: VALUE } }), kind: 'Secert' }],
+  ['stringData under the wrong kind', { ...plain, kind: 'ConfigMap' }],
+  ['a mistyped kind inside another object', widget({ resources: [{ ...plain, kind: 'Secrets' }] })],
+  ...['Service', 'ConfigMap'].map((kind): [string, Loose] => [
+    `a Secret that runs into a ${kind}`,
+    objectsIn(`apiVersion: v1\nkind: Secret\ndata: {a: ${VALUE}, b: null}\napiVersion: v1\nkind: ${kind}\n`)[0],
+  ]),
   ['last-applied', secret(lastApplied)],
   ['a last-applied that is cut short', secret(annotated({ [LAST_APPLIED]: `{"data":{"a":"${VALUE}`, other: 'b' }))],
   ['kapp’s copy', secret(annotated({ 'kapp.k14s.io/original': `{"data":{"a":"${VALUE}"}}` }))],

@@ -83,6 +83,14 @@ describe('bad input', () => {
     [`${head}data: {~: a}`, 'a.yaml:3: a key is null'],
     [`${head}data: {a: .inf}`, 'a.yaml:3: .inf and .nan are not JSON'],
     [`${head}data: {<<: 1}`, '"<<" takes a map'],
+    [`\`\`\`yaml\n${head}\`\`\`\n`, 'a.yaml:1: this line is a Markdown code fence'],
+    [`${head}---\n${head}\`\`\`\n`, 'a.yaml:6: this line is a Markdown code fence'],
+    [head.replace(' ', '\u00a0'), 'a.yaml:1: this line has a non-breaking space'],
+    [head.replaceAll(' ', '\u00a0'), 'a.yaml:1: this line has a non-breaking space'],
+    [`${head}metadata:\n\u00a0\u00a0name: a\n`, 'a.yaml:4: this line has a non-breaking space'],
+    [`${head}---\n${head}`.replaceAll('\n', '\r'), 'a.yaml: the lines end in a carriage return'],
+    [`--- # a\n${head}`.replaceAll('\n', '\r'), 'a.yaml: the lines end in a carriage return'],
+    [`${head}data: [${'{},'.repeat(250_000)}]`, 'a.yaml:1: this Secret has more than the limit of 250,000 values'],
     ['- a', 'a.yaml:1: the document is not a Kubernetes object: it is not a map'],
     ['apiVersion: v1', 'it has no "kind"'],
     ['kind: Secret', 'this Secret has no "apiVersion"'],
@@ -115,6 +123,17 @@ describe('bad input', () => {
       expect(() => readManifests(`${head}stringData:\n  password: ${value}\n`)).toThrow(/^(?!.*hunter2)/s);
     },
   );
+
+  test.each(['{password:hunter2}', '{password: a,hunter2}', '{"hunter2"}'])('%s is refused, and not quoted', (data) => {
+    expect(() => readManifests(`${head}stringData: ${data}\n`)).toThrow(/^(?!.*hunter2).*not "key: value"/s);
+  });
+
+  test('a blank key, and a fence or a non-breaking space inside a value, are no slips', () => {
+    const text = `${head}data: {a: null, b: }\nstringData:\n  c: |\n    \`\`\`\n    \u00a0d:\u00a0e\n`;
+    expect(objectsIn(text)).toMatchObject([
+      { data: { a: null, b: null }, stringData: { c: '```\n\u00a0d:\u00a0e\n' } },
+    ]);
+  });
 
   test('any text gives objects or an UnflapError', () => {
     const pieces = fc.constantFrom(
