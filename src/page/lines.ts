@@ -3,10 +3,13 @@ import { isZero, type Value } from '../manifest/value.ts';
 import { toYaml } from '../manifest/write.ts';
 
 export interface Line {
-  readonly number: number;
   readonly text: string;
   /** The value that the line belongs to. */
   readonly path: Path;
+}
+
+export function textLines(text: string): Line[] {
+  return text.split('\n').map((line) => ({ text: line, path: [] }));
 }
 
 /** The value as YAML, where each line knows its path. */
@@ -16,7 +19,7 @@ export function yamlLines(root: Value): Line[] {
   /** `lead` starts the first line, and may hold the dashes of the lists that begin there. */
   function add(yaml: string, path: Path, lead: string): void {
     for (const [index, text] of yaml.replace(/\n$/, '').split('\n').entries()) {
-      lines.push({ number: lines.length + 1, text: (index === 0 ? lead : blank(lead)) + text, path });
+      lines.push({ text: (index === 0 ? lead : blank(lead)) + text, path });
     }
   }
 

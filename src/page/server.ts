@@ -1,6 +1,7 @@
 import type { Status } from '../server/page.ts';
 import type { Preview } from '../server/preview.ts';
 import type { Problem } from '../server/problem.ts';
+import { formatLocation } from '../support/errors.ts';
 
 /** What the person has given the page. Files stay bytes, for the server to decode as it decodes any other. */
 export interface Choices {
@@ -11,9 +12,16 @@ export interface Choices {
 }
 
 /** Its status is 0 when the server gave no answer. */
-export interface Failure extends Pick<Problem, 'status' | 'detail' | 'file' | 'line' | 'column'> {
-  readonly hadToken?: boolean;
+export type Failure = Pick<Problem, 'status' | 'detail' | 'file' | 'line' | 'column'>;
+
+export function describeFailure({ file, line, column, detail }: Failure): string {
+  return file ? `${formatLocation({ file, line, column })}: ${detail}` : detail;
 }
+
+const UNANSWERED: Failure = {
+  status: 0,
+  detail: 'The server gave no answer. If unflap serve has stopped, start it again.',
+};
 
 const TOKEN = 'unflap-token';
 
@@ -23,19 +31,18 @@ export function saveToken(token: string): void {
 }
 
 export async function getStatus(): Promise<Status> {
-  return (await send('page/status')).json();
+  return JSON.parse(await send('page/status'));
 }
 
 export async function getPreview({ manifests, live, switches }: Choices): Promise<Preview> {
-  return (await send(`page/preview?${query(switches)}`, form({ manifests, live }))).json();
+  return JSON.parse(await send(`page/preview?${query(switches)}`, form({ manifests, live })));
 }
 
 /** The real output, with nothing masked. */
-export async function getOutput({ manifests, switches }: Choices): Promise<string> {
-  const response = await (manifests.length > 0
+export function getOutput({ manifests, switches }: Choices): Promise<string> {
+  return manifests.length > 0
     ? send(`v1/normalize?${query(switches)}`, form({ manifests }))
-    : send(`v1/desired-state?${query(switches)}`));
-  return response.text();
+    : send(`v1/desired-state?${query(switches)}`);
 }
 
 function query(switches: Choices['switches']): URLSearchParams {
@@ -49,11 +56,10 @@ function form(parts: Record<string, readonly File[]>): RequestInit {
 }
 
 /** Rejects with a Failure. */
-async function send(path: string, request: RequestInit = {}): Promise<Response> {
+async function send(path: string, request: RequestInit = {}): Promise<string> {
   const token = sessionStorage.getItem(TOKEN);
   const headers = { Accept: 'application/yaml, */*;q=0.5', ...(token && { Authorization: `Bearer ${token}` }) };
-  const unanswered: Failure = { status: 0, detail: 'Start unflap serve again, and this page will carry on.' };
-  const response = await fetch(path, { ...request, headers }).catch(() => Promise.reject(unanswered));
-  if (response.ok) return response;
-  return Promise.reject({ ...(await response.json().catch(() => unanswered)), hadToken: token !== null });
+  const unanswered = (): Promise<never> => Promise.reject(UNANSWERED);
+  const response = await fetch(path, { ...request, headers }).catch(unanswered);
+  return response.ok ? response.text().catch(unanswered) : Promise.reject(await response.json().catch(unanswered));
 }

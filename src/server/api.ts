@@ -25,7 +25,7 @@ export function apiRoutes(defaults: ServerOptions, source: WatchedSource | undef
     if (!upload.manifests?.length && !options.allowEmpty) {
       throw new UnflapError('empty-output', 'the request has no objects; if that is meant, add ?allow-empty=true');
     }
-    return { evaluations: [await evaluate(uploadedInput(upload, options), options)], live: upload.live };
+    return { evaluations: [await evaluate(uploadedInput(upload, options), options)], live: upload.readLive?.() };
   }
 
   return Router()

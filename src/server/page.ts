@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { Router } from 'express';
+import { evaluateAll } from '../pipeline/evaluate.ts';
 import { readLive } from '../pipeline/live.ts';
 import { uploadedInput, watchedInputs } from './inputs.ts';
 import type { ServerOptions } from './options.ts';
@@ -9,20 +11,25 @@ import type { WatchedSource } from './source.ts';
 import { readUpload } from './upload.ts';
 
 export interface Status {
-  readonly source?: Pick<WatchedSource, 'name' | 'revision'>;
+  /** Changes with each save, and with each start of the server. */
+  readonly revision: string;
+  readonly source?: Pick<WatchedSource, 'id' | 'name'>;
 }
 
 /** What the page asks for. These routes change with it, and are no part of the API. */
 export function pageRoutes(defaults: ServerOptions, source: WatchedSource | undefined): Router {
+  const start = randomUUID();
+  const { live } = defaults;
   return Router()
     .all('/status', only('GET'), (_request, response) => {
-      sendJson(response, { source: source && { name: source.name, revision: source.revision } } satisfies Status);
+      const revision = source?.revision ?? start;
+      sendJson(response, { revision, source: source && { id: source.id, name: source.name } } satisfies Status);
     })
     .all('/preview', only('POST'), async (request, response) => {
       const options = applyQuery(defaults, request.url, SWITCH_OPTIONS);
       const upload = await readUpload(request, response);
       const inputs = upload.manifests ? [uploadedInput(upload, options)] : await watchedInputs(source);
-      const live = upload.live ?? (defaults.live && readLive(defaults.live));
-      sendJson(response, await preview(inputs, options, live));
+      const evaluations = await evaluateAll(inputs, options);
+      sendJson(response, preview(evaluations, upload.readLive ?? (live && (() => readLive(live)))));
     });
 }

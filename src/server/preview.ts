@@ -1,26 +1,24 @@
+import { createHmac, randomBytes } from 'node:crypto';
 import type { Cause } from '../argocd/causes.ts';
-import { diff } from '../diff/diff.ts';
-import type { Difference, ObjectDiff } from '../diff/report.ts';
 import { explain } from '../explain/explain.ts';
 import { check, type Finding } from '../findings/check.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
-import { maskObject } from '../manifest/mask.ts';
-import type { Manifest, Value } from '../manifest/value.ts';
-import { toJson, toYaml } from '../manifest/write.ts';
-import { evaluateAll } from '../pipeline/evaluate.ts';
-import type { Input } from '../pipeline/input.ts';
-import type { PipelineOptions } from '../pipeline/options.ts';
+import { MASK, maskObject } from '../manifest/mask.ts';
+import { formatPath } from '../manifest/path.ts';
+import type { Manifest } from '../manifest/value.ts';
+import { toJson } from '../manifest/write.ts';
 import type { Change } from '../rules/draft.ts';
-import type { Evaluation } from '../rules/evaluation.ts';
+import type { ChangingField, Evaluation } from '../rules/evaluation.ts';
 import { formatLocation } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
+import { type Comparison, compare, type LiveState } from './comparison.ts';
+import { forgoneChanges } from './forgone.ts';
 import { describeRules, type RuleState } from './rules.ts';
 
 /** All that the page shows. It holds no Secret's value, and values are text, as a browser would round long integers. */
-export interface Preview {
+export interface Preview extends Omit<Comparison, 'objects'> {
   readonly rules: readonly RuleState[];
   readonly objects: readonly PreviewObject[];
-  readonly hasLive: boolean;
 }
 
 export interface PreviewObject {
@@ -31,60 +29,59 @@ export interface PreviewObject {
   readonly rendered?: string;
   /** JSON. Absent when no rule changed the object. */
   readonly normalized?: string;
+  /** Of an object with masked values: shows that one of them was edited. */
+  readonly fingerprint?: string;
   readonly causes: readonly Cause[];
   readonly changes: readonly LabelledChange[];
   /** What the default rules that are turned off would have changed. */
   readonly forgone: readonly LabelledChange[];
+  readonly generated: readonly GeneratedField[];
   readonly findings: readonly Finding[];
   readonly live?: LiveState;
 }
 
 export type LabelledChange = Pick<Change, 'rule' | 'path'>;
+export type GeneratedField = Pick<ChangingField, 'treatment'> & { readonly path: string };
 
-export interface LiveState extends Pick<ObjectDiff, 'status' | 'notes'> {
-  /** Their values are YAML. */
-  readonly differences: readonly (Difference & { readonly desired?: string; readonly live?: string })[];
-}
+/** Without a key, a fingerprint would let a weak password be guessed. */
+const FINGERPRINT_KEY = randomBytes(32);
 
-export async function preview(
-  inputs: readonly Input[],
-  options: PipelineOptions,
-  liveObjects?: readonly Manifest[],
-): Promise<Preview> {
-  const evaluations = await evaluateAll(inputs, options);
-  const rules = describeRules(evaluations);
-  const manifests = evaluations.flatMap(({ name, normalized }) =>
-    normalized.manifests.map((manifest, index) => ({
-      manifest,
-      about: { application: name, index, object: identify(manifest.object) },
-    })),
-  );
+export function preview(evaluations: readonly Evaluation[], readLive?: () => readonly Manifest[]): Preview {
+  const { objects: live = [], ...comparison } = readLive ? compare(evaluations, readLive) : {};
   const explanationsOf = byObject(explain(evaluations).objects);
-  const findingsOf = byObject(check(evaluations).findings);
-  const forgone = await forgoneChanges(inputs, options, evaluations, rules);
-  const live = liveObjects ? diff(evaluations, liveObjects).objects : [];
+  // Generated values have a section of their own.
+  const findingsOf = byObject(check(evaluations).findings.filter(({ name }) => name !== 'changing-field'));
 
-  const desired = manifests.map(
-    ({ manifest, about }, position): PreviewObject => ({
-      id: about.object,
-      application: about.application,
-      origin: formatLocation(manifest.origin),
-      rendered: toJson(maskObject(manifest.rendered)),
-      normalized: manifest.changes.length > 0 ? toJson(maskObject(manifest.object)) : undefined,
-      causes: explanationsOf(about).flatMap(({ causes }) => causes),
-      changes: manifest.changes.map(label),
-      forgone: forgone[position] ?? [],
-      findings: findingsOf(about),
-      live: live[position] && liveState(live[position]),
-    }),
-  );
+  function objectsOf(evaluation: Evaluation): PreviewObject[] {
+    const forgone = forgoneChanges(evaluation);
+    const generated = groupBy(evaluation.changingFields ?? [], ({ object }) => JSON.stringify(object));
+    return evaluation.normalized.manifests.map(({ object, rendered, origin, changes }, index) => {
+      const about = { application: evaluation.name, index, object: identify(object) };
+      const shown = toJson(maskObject(rendered));
+      return {
+        id: about.object,
+        application: about.application,
+        origin: formatLocation(origin),
+        rendered: shown,
+        normalized: changes.length > 0 ? toJson(maskObject(object)) : undefined,
+        fingerprint: shown.includes(MASK) ? fingerprintOf(toJson(rendered)) : undefined,
+        causes: explanationsOf(about).flatMap(({ causes }) => causes),
+        changes: changes.map(label),
+        forgone: forgone[index]?.map(label) ?? [],
+        generated: generated.get(JSON.stringify(identify(rendered)))?.map(generatedField) ?? [],
+        findings: findingsOf(about),
+      };
+    });
+  }
+
+  const desired = evaluations.flatMap(objectsOf).map((object, position) => ({ ...object, live: live[position] }));
   const leftOver = live.slice(desired.length).map(
     (extra): PreviewObject => ({
-      ...{ id: extra.object, origin: formatLocation(extra.origin), live: liveState(extra) },
-      ...{ causes: [], changes: [], forgone: [], findings: [] },
+      ...{ id: extra.object, origin: formatLocation(extra.origin), live: extra },
+      ...{ causes: [], changes: [], forgone: [], generated: [], findings: [] },
     }),
   );
-  return { rules, objects: [...desired, ...leftOver], hasLive: liveObjects !== undefined };
+  return { rules: describeRules(evaluations), objects: [...desired, ...leftOver], ...comparison };
 }
 
 type About = Pick<Finding, 'application' | 'index' | 'object'>;
@@ -96,34 +93,14 @@ function byObject<T extends About>(entries: readonly T[]): (about: About) => T[]
   return (about) => groups.get(keyOf(about)) ?? [];
 }
 
-/** A rule that is off leaves work in the output. Running it over that output finds the work, for each object. */
-async function forgoneChanges(
-  inputs: readonly Input[],
-  options: PipelineOptions,
-  evaluations: readonly Evaluation[],
-  rules: readonly RuleState[],
-): Promise<LabelledChange[][]> {
-  const enable = rules.filter(({ enabled, risk }) => !enabled && !risk).map(({ name }) => name);
-  if (enable.length === 0) return [];
-  const outputs = inputs.map((input, at) => ({
-    ...input,
-    rendered: { manifests: evaluations[at]?.normalized.manifests ?? [] },
-  }));
-  const again = await evaluateAll(outputs, { ...options, enable, disable: [] });
-  return again
-    .flatMap(({ normalized }) => normalized.manifests)
-    .map(({ changes }) => changes.filter(({ rule }) => enable.includes(rule)).map(label));
+function fingerprintOf(text: string): string {
+  return createHmac('sha256', FINGERPRINT_KEY).update(text).digest('base64');
 }
 
 function label({ rule, path }: Change): LabelledChange {
   return { rule, path };
 }
 
-function liveState({ status, notes, differences }: ObjectDiff): LiveState {
-  const show = (value: Value | undefined): string | undefined => (value === undefined ? value : toYaml(value));
-  return {
-    status,
-    notes,
-    differences: differences.map((each) => ({ ...each, desired: show(each.desired), live: show(each.live) })),
-  };
+function generatedField({ path, treatment }: ChangingField): GeneratedField {
+  return { path: formatPath(path), treatment };
 }

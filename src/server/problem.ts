@@ -23,16 +23,20 @@ export class HttpError extends Error {
 }
 
 export const sendProblem: ErrorRequestHandler = (error, _request, response, _next) => {
+  const problem = toProblem(error);
+  response.status(problem.status).type('application/problem+json').json(problem);
+};
+
+export function toProblem(error: unknown): Problem {
   const { status, message, cause } = toHttpError(error);
-  const problem: Problem = {
+  return {
     type: 'about:blank',
     title: STATUS_CODES[status] ?? '',
     status,
     detail: message,
     ...(cause instanceof UnflapError && { code: cause.code, ...cause.location }),
   };
-  response.status(status).type('application/problem+json').json(problem);
-};
+}
 
 function toHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { requireCrds } from '../config/compact.ts';
 import { type Document, readDocuments } from '../manifest/documents.ts';
-import { readManifests, toManifests } from '../manifest/read.ts';
+import { readLiveManifests, readManifests, toManifests } from '../manifest/read.ts';
 import { isFields, type KubeObject, type Manifest, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import { UnflapError } from '../support/errors.ts';
@@ -13,14 +13,15 @@ import { readBody } from './body.ts';
 /** What a request brings in place of the files that the command line names. */
 export interface Upload {
   readonly manifests?: readonly Manifest[];
-  readonly live?: readonly Manifest[];
+  /** Read on demand, so that the page can show the manifests whatever is wrong with these. */
+  readonly readLive?: () => Manifest[];
   readonly crds?: readonly KubeObject[];
   readonly config?: string;
   /** The manifests as they were written. */
   readonly files?: readonly TextFile[];
 }
 
-const PART_NAMES: readonly string[] = ['manifests', 'live', 'crds', 'config'] satisfies (keyof Upload)[];
+const PART_NAMES: readonly string[] = ['manifests', 'live', 'crds', 'config'];
 
 interface Part {
   readonly name: string;
@@ -66,21 +67,18 @@ function mapParts([first, second]: readonly Document[]): Part[] | undefined {
 function assemble(parts: readonly Part[]): Upload {
   const unknown = parts.find(({ name }) => !PART_NAMES.includes(name));
   if (unknown) throw new UnflapError('usage', unknownName('part', unknown.name, PART_NAMES));
-  const named = (name: keyof Upload): Part[] => parts.filter((part) => part.name === name);
+  const named = (name: string): Part[] => parts.filter((part) => part.name === name);
   const [config, secondConfig] = named('config');
   if (secondConfig) throw new UnflapError('usage', 'give the "config" part only once');
 
-  function objectsOf(name: keyof Upload): Manifest[] | undefined {
-    const files = named(name);
-    return files[0] && files.flatMap(({ text, file }) => readManifests(text, file));
-  }
+  const [manifests, live] = [named('manifests'), named('live')];
   const texts = new Map<string, string>();
   // Of two files with one name, an origin could mean either.
-  for (const { file, text } of named('manifests')) texts.set(file, texts.has(file) ? '' : text);
+  for (const { file, text } of manifests) texts.set(file, texts.has(file) ? '' : text);
   return {
     files: [...texts].map(([file, text]) => ({ file, text })),
-    manifests: objectsOf('manifests'),
-    live: objectsOf('live'),
+    manifests: manifests[0] && manifests.flatMap(({ text, file }) => readManifests(text, file)),
+    readLive: live[0] && (() => live.flatMap(({ text, file }) => readLiveManifests(text, file))),
     crds: named('crds')[0] && requireCrds(named('crds'), 'the "crds" part'),
     config: config?.text,
   };

@@ -4,8 +4,8 @@ import { type FSWatcher, watch } from 'chokidar';
 import { attempt } from '../support/attempt.ts';
 import { realPath } from '../support/paths.ts';
 
-/** What Git, npm and editors write by themselves, and logs, which may be the server's own. */
-const NOISE = /^(?:\.git|node_modules|\.idea|\.DS_Store|\.#.*|\..*\.sw.|.*~|.*\.log|nohup\.out)$/;
+/** What Git, npm and editors write by themselves, and the server's own log under nohup. */
+const NOISE = /^(?:\.git|node_modules|\.idea|\.DS_Store|\.#.*|\..*\.sw.|.*~|nohup\.out)$/;
 const PATROL_MILLISECONDS = 500;
 
 export interface Watcher {

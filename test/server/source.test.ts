@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync 
 import { join } from 'node:path';
 import supertest from 'supertest';
 import { expect, it } from 'vitest';
+import { widgetCrd } from '../findings/objects.ts';
 import { describeWith, pathWith } from '../support/needs.ts';
 import { folderWith, outputOf, unflap } from '../support/run.ts';
 import { documented } from './contract.ts';
@@ -93,6 +94,24 @@ spec: {source: {repoURL: "https://example.com/shop", path: ${path}}, destination
   await eventually().toContain('edited');
 });
 
+it('notices a change to the default configuration, a CRD file that it lists, and a file named like a log', async () => {
+  const crd = JSON.stringify(widgetCrd());
+  const files = {
+    'app/a.yaml': backup,
+    'app/a.log': '',
+    'admin/config.yaml': 'crds: [crd.json]',
+    'admin/crd.json': crd,
+  };
+  const { api, state, write, eventually } = await start(files, ['app'], { UNFLAP_CONFIG: 'admin/config.yaml' });
+  const status = async () => (await api.get('/page/status')).text;
+  await state();
+  for (const name of ['admin/crd.json', 'admin/config.yaml', 'app/a.log'] as const) {
+    const before = await status();
+    write(name, `${files[name]}\n`);
+    await eventually(status).not.toBe(before);
+  }
+});
+
 it('serves standard input', async () => {
   const { url } = await serve(['-'], { input: backup });
   expect((await documented(supertest(url).get('/v1/desired-state'), 200)).text).toContain('cpu: 500m');
@@ -125,7 +144,7 @@ describeWith(['kustomize'], 'a kustomization', () => {
 });
 
 describeWith(['helm3'], 'a chart with random values', () => {
-  it('holds still until a file changes, and remembers nothing', async () => {
+  it('holds still until a file changes, and stores nothing', async () => {
     const files = {
       'chart/Chart.yaml': 'apiVersion: v2\nname: random\nversion: 1.0.0\n',
       'chart/templates/map.yaml': configMap('{{ .Values.name }}', '{token: "{{ randAlphaNum 20 }}"}'),
@@ -138,7 +157,7 @@ describeWith(['helm3'], 'a chart with random values', () => {
     const [before, first] = [await status(), await state()];
     write('chart/.Chart.yaml.swp', '');
     const { objects } = (await api.post('/page/preview?disable=nulls')).body;
-    expect(objects[0].findings).toMatchObject([{ name: 'changing-field' }]);
+    expect(objects[0].generated).toMatchObject([{ path: 'data.token' }]);
     await new Promise((resolve) => setTimeout(resolve, 500));
     expect([await status(), await state()]).toEqual([before, first]);
 

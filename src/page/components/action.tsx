@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { describeFailure, type Failure } from '../server.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 interface Props {
@@ -10,23 +11,39 @@ interface Props {
   run(): Promise<void>;
 }
 
-/** A button that shows, for a moment, how its work went. */
+/** A button that shows a tick for a moment, or says why its work failed. */
 export function Action({ icon, label, run, ...attributes }: Props): JSX.Element {
-  const [outcome, setOutcome] = useState<'good' | 'error'>();
+  const [isDone, setDone] = useState(false);
+  const [problem, setProblem] = useState<string>();
   async function onClick(): Promise<void> {
-    await run().then(
-      () => setOutcome('good'),
-      () => setOutcome('error'),
-    );
-    setTimeout(() => setOutcome(undefined), 1500);
+    setProblem(undefined);
+    try {
+      await run();
+      setDone(true);
+      setTimeout(() => setDone(false), 1500);
+    } catch (error) {
+      setProblem(error instanceof Error ? error.message : describeFailure(error as Failure));
+    }
   }
   return (
-    <button type="button" class={outcome} onClick={onClick} {...attributes}>
-      <Icon name={outcome ? ({ good: 'check', error: 'close' } as const)[outcome] : icon} />
-      <span class="label">{label}</span>
-      <span class="unseen" aria-live="polite">
-        {outcome && { good: 'done', error: 'failed' }[outcome]}
-      </span>
-    </button>
+    <>
+      <button type="button" class={isDone ? 'good' : undefined} onClick={onClick} {...attributes}>
+        <Icon name={isDone ? 'check' : icon} />
+        <span class="label">{label}</span>
+        <span class="unseen" aria-live="polite">
+          {isDone && 'done'}
+        </span>
+      </button>
+      {problem && (
+        <div class="toast error" role="alert">
+          <p>
+            <strong>{label} failed.</strong> {problem}
+          </p>
+          <button type="button" class="quiet" aria-label="Dismiss" onClick={() => setProblem(undefined)}>
+            <Icon name="close" />
+          </button>
+        </div>
+      )}
+    </>
   );
 }

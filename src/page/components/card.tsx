@@ -27,11 +27,12 @@ export function Card({ tone, badge, paths, children }: Props): JSX.Element {
 }
 
 export function Remedy({ title, text }: { title: string; text: string }): JSX.Element {
+  if (!text) return <p class="advice">{title}</p>;
   return (
     <figure class="remedy">
       <figcaption>{title}</figcaption>
       <pre>{text.trimEnd()}</pre>
-      <Action icon="copy" label="Copy" title="Copy the remedy" run={() => copy(text)} />
+      <Action icon="copy" label="Copy" title="Copy this text" run={() => copy(text)} />
     </figure>
   );
 }

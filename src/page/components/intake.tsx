@@ -1,10 +1,17 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../support/errors.ts';
+import { decodeText } from '../../support/text.ts';
+import { copyOf, droppedFiles } from '../files.ts';
 import { useWindowEvent } from '../hooks.ts';
+import { describeFailure, type Failure } from '../server.ts';
+import { Editor } from './editor.tsx';
 
 interface Props {
   readonly part: 'manifests' | 'live';
   readonly current?: readonly File[];
+  /** What is wrong with the current files. The one that it names is opened at its line. */
+  readonly failure?: Failure;
   /** More buttons. */
   readonly children?: ComponentChildren;
   onFiles(files: File[]): void;
@@ -18,26 +25,35 @@ const WORDING = {
     action: 'Compare',
   },
 };
-/** A text area stalls on more. */
-const LONGEST_EDITABLE = 500_000;
 
 /** Takes text that is typed or pasted, and files that are dropped or chosen. */
-export function Intake({ part, current = [], children, onFiles }: Props): JSX.Element {
+export function Intake({ part, current = [], failure, children, onFiles }: Props): JSX.Element {
   const { name, hint, action } = WORDING[part];
   const [text, setText] = useState('');
+  const [opened, setOpened] = useState<File>();
+  const [problem, setProblem] = useState(failure && describeFailure(failure));
   const [isDragging, setDragging] = useState(false);
-  const area = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const editable = current.find((file) => file.name === name && file.size < LONGEST_EDITABLE);
-  const submit = (content: string): void => onFiles([new File([content], name)]);
+  const faulty = current.find((file) => file.name === failure?.file);
+  const editable = faulty ?? (current.length === 1 ? current[0] : undefined);
+  const report = (error: unknown): void => setProblem(messageOf(error));
 
-  // A file is copied, as a browser refuses to send one again that has since changed on disk.
-  async function take(files: FileList | null | undefined): Promise<void> {
-    const copies = [...(files ?? [])].map(async (file) => new File([await file.arrayBuffer()], file.name));
-    if (copies.length > 0) onFiles(await Promise.all(copies));
+  async function open(file: File): Promise<void> {
+    setText(decodeText(new Uint8Array(await file.arrayBuffer()), file.name).replace(/\r\n?/g, '\n'));
+    setOpened(file);
   }
 
-  useEffect(() => area.current?.focus(), []);
+  function submit(content: string): void {
+    if (!content.trim()) return;
+    const edited = new File([content], opened?.name ?? name);
+    onFiles(opened ? current.map((file) => (file === opened ? edited : file)) : [edited]);
+  }
+
+  function take(files: Promise<File[]>): void {
+    files.then((taken) => taken.length > 0 && onFiles(taken), report);
+  }
+
+  useLayoutEffect(() => void (faulty && open(faulty).catch(report)), []);
   useWindowEvent('dragleave', () => setDragging(false));
   useWindowEvent('dragover', (event) => {
     event.preventDefault();
@@ -47,7 +63,7 @@ export function Intake({ part, current = [], children, onFiles }: Props): JSX.El
     setDragging(false);
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    void take(event.dataTransfer.files);
+    take(droppedFiles(event.dataTransfer));
   });
 
   // What is pasted whole goes straight to the preview, so its Secrets are never on screen.
@@ -60,13 +76,18 @@ export function Intake({ part, current = [], children, onFiles }: Props): JSX.El
 
   return (
     <div class="intake" data-dragging={isDragging}>
-      <textarea
-        ref={area}
+      {problem && (
+        <p class="problem error" role="alert">
+          {problem}
+        </p>
+      )}
+      <Editor
+        key={opened}
+        initial={text}
+        at={opened && opened === faulty ? failure : undefined}
         aria-label={part === 'live' ? 'Live objects' : 'Manifests'}
-        placeholder={`Paste YAML or JSON here, or drop files.\nFor example, ${hint}.`}
-        spellcheck={false}
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        placeholder={`Paste YAML or JSON here, or drop files or a folder.\nFor example, ${hint}.`}
+        onText={setText}
         onPaste={onPaste}
         onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && submit(text)}
       />
@@ -77,10 +98,18 @@ export function Intake({ part, current = [], children, onFiles }: Props): JSX.El
         <button type="button" onClick={() => picker.current?.click()}>
           Choose files…
         </button>
-        <input ref={picker} type="file" multiple hidden onChange={(event) => take(event.currentTarget.files)} />
-        {editable && (
-          <button type="button" title="Shows it unmasked" onClick={async () => setText(await editable.text())}>
-            Edit what I pasted
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ currentTarget }) =>
+            take(Promise.all([...(currentTarget.files ?? [])].map((file) => copyOf(file))))
+          }
+        />
+        {editable && !opened && (
+          <button type="button" title="Secrets are not masked there" onClick={() => open(editable).catch(report)}>
+            Edit the current text
           </button>
         )}
         <span class="spacer" />

@@ -1,22 +1,24 @@
 import type { JSX } from 'preact';
 import type { Finding } from '../../findings/check.ts';
 import { formatPath } from '../../manifest/path.ts';
-import type { PreviewObject } from '../../server/preview.ts';
 import type { RuleState } from '../../server/rules.ts';
+import type { Tracked } from '../history.ts';
 import { Capped } from './capped.tsx';
 import { Card, Remedy } from './card.tsx';
+import { Generated } from './generated.tsx';
+import { EditView } from './last-edit.tsx';
 import { LiveView } from './live-view.tsx';
-import { SideBySide } from './side-by-side.tsx';
+import { ObjectDiff, ObjectListing } from './side-by-side.tsx';
 
 interface Props {
-  readonly object: PreviewObject;
+  readonly tracked: Tracked;
   readonly rules: readonly RuleState[];
 }
 
 const SEVERITIES = ['error', 'warning', 'notice'];
 
-export function ObjectDetail({ object, rules }: Props): JSX.Element {
-  const { id, application, origin, rendered, normalized, causes, changes, forgone, findings, live } = object;
+export function ObjectDetail({ tracked: { object, edit }, rules }: Props): JSX.Element {
+  const { id, application, origin, rendered, normalized, causes, changes, forgone, generated, findings, live } = object;
   const reasonFor = (rule: string): string | undefined => rules.find(({ name }) => name === rule)?.reason;
   return (
     <article class="detail">
@@ -31,7 +33,10 @@ export function ObjectDetail({ object, rules }: Props): JSX.Element {
         </p>
       </header>
 
-      {findings.length + forgone.length > 0 && <h3>Findings</h3>}
+      {edit && <EditView edit={edit} />}
+      {live && <LiveView live={live} shownNotes={causes.map(({ message }) => message)} />}
+
+      {findings.length + forgone.length > 0 && <h3>What unflap does not fix</h3>}
       <Capped items={groupAlike(findings)} step={20}>
         {({ name, severity, paths, message, consequence, remedy }) => (
           <Card tone={severity} badge={name} paths={paths}>
@@ -48,19 +53,29 @@ export function ObjectDetail({ object, rules }: Props): JSX.Element {
         </Card>
       ))}
 
-      {live && <LiveView live={live} shownNotes={causes.map(({ message }) => message)} />}
+      {generated.length > 0 && <Generated fields={generated} />}
 
       {rendered && (
         <>
-          <h3>{normalized ? 'What unflap changes' : 'Served as rendered'}</h3>
+          <h3>{normalized ? 'What unflap changes' : 'No rule changes this object'}</h3>
           <Capped items={causes} step={5}>
             {({ path, message }) => (
-              <Card tone="accent" badge="cause" paths={[path]}>
+              <Card tone="accent" badge="why it flaps" paths={[path]}>
                 <p>{message}</p>
               </Card>
             )}
           </Capped>
-          <SideBySide rendered={rendered} normalized={normalized} changes={changes} reasonFor={reasonFor} />
+          {normalized ? (
+            <ObjectDiff
+              left={rendered}
+              right={normalized}
+              headings={['From your source', 'Sent to Argo CD']}
+              changes={changes}
+              reasonFor={reasonFor}
+            />
+          ) : (
+            <ObjectListing json={rendered} />
+          )}
         </>
       )}
     </article>

@@ -1,31 +1,31 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { PreviewObject } from '../../server/preview.ts';
 import { count } from '../../support/count.ts';
+import type { Tracked } from '../history.ts';
 import { useWindowEvent } from '../hooks.ts';
-import { differsFromLive, hasError, hasFindings, isRewritten, needsAttention } from '../standing.ts';
+import { differsFromLive, hasError, hasFindings, hasGenerated, isRewritten, needsAttention } from '../standing.ts';
 import { Capped } from './capped.tsx';
 import { LiveStatus } from './live-view.tsx';
 
-export interface Entry {
-  readonly object: PreviewObject;
-  readonly key: string;
-  /** What the filter searches, in lower case. */
-  readonly text: string;
-}
-
 interface Props {
-  readonly entries: readonly Entry[];
-  readonly selected?: Entry;
+  readonly entries: readonly Tracked[];
+  readonly selected?: Tracked;
   readonly filter: string;
   onFilter(filter: string): void;
-  onSelect(key: string): void;
+  onSelect(key: number): void;
 }
 
 /** Radio buttons, so that the arrow keys move through it. */
 export function ObjectList({ entries, selected, filter, onFilter, onSelect }: Props): JSX.Element {
   const search = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
+
+  const position = selected ? entries.indexOf(selected) : 0;
+
+  useLayoutEffect(() => {
+    list.current?.querySelector(':checked')?.scrollIntoView({ block: 'nearest' });
+  }, [position]);
 
   useWindowEvent('keydown', (event) => {
     if (event.key === 'ArrowDown' && event.target === search.current) {
@@ -50,7 +50,7 @@ export function ObjectList({ entries, selected, filter, onFilter, onSelect }: Pr
         <kbd>/</kbd>
       </div>
       <div ref={list} class="list" role="radiogroup" aria-label="Objects">
-        <Capped items={entries} step={300}>
+        <Capped items={entries} step={300} reach={position}>
           {({ key, object }) => (
             <label key={key}>
               <input
@@ -64,7 +64,10 @@ export function ObjectList({ entries, selected, filter, onFilter, onSelect }: Pr
               <small class="clipped">
                 {[object.id.kind, object.application ?? object.id.namespace].filter(Boolean).join(' · ')}
               </small>
-              <Standing object={object} />
+              <span class="standing">
+                {object.live && differsFromLive(object) && <LiveStatus status={object.live.status} />}
+                <Standing object={object} />
+              </span>
             </label>
           )}
         </Capped>
@@ -77,7 +80,8 @@ export function ObjectList({ entries, selected, filter, onFilter, onSelect }: Pr
 function Standing({ object }: { object: PreviewObject }): JSX.Element | null {
   if (hasError(object)) return <span class="badge error">fails</span>;
   if (needsAttention(object)) return <span class="badge warning">may flap</span>;
-  if (object.live && differsFromLive(object)) return <LiveStatus status={object.live.status} />;
+  if (differsFromLive(object)) return null;
+  if (hasGenerated(object)) return <span class="badge accent">{object.generated.length} generated</span>;
   if (hasFindings(object)) return <span class="badge notice">{count(object.findings.length, 'note')}</span>;
   return isRewritten(object) ? <span class="badge accent">{count(object.changes.length, 'change')}</span> : null;
 }

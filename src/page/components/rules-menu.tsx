@@ -40,7 +40,7 @@ export function RulesMenu({ preview: { rules, objects }, switches, onSwitch }: P
     <>
       <button type="button" popovertarget="rules">
         <Icon name="rules" />
-        Rules
+        <span class="label">Rules</span>
         <span class="muted">
           {rules.filter(isOn).length}/{rules.length}
         </span>
@@ -54,7 +54,7 @@ export function RulesMenu({ preview: { rules, objects }, switches, onSwitch }: P
         </header>
         <h3>On by default</h3>
         {rules.filter(({ risk }) => !risk).map(row)}
-        <h3>Opt-in</h3>
+        <h3>Off unless you turn them on</h3>
         {rules.filter(({ risk }) => risk).map(row)}
       </div>
     </>

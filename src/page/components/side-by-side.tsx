@@ -4,48 +4,60 @@ import { readDocuments } from '../../manifest/documents.ts';
 import { formatPath } from '../../manifest/path.ts';
 import type { LabelledChange } from '../../server/preview.ts';
 import { count } from '../../support/count.ts';
-import { type Line, yamlLines } from '../lines.ts';
+import { type Line, textLines, yamlLines } from '../lines.ts';
 import { type Region, type Row, sideBySide } from '../rows.ts';
 import { Capped } from './capped.tsx';
 import { Icon } from './icon.tsx';
 
-interface Props {
-  readonly rendered: string;
-  /** Without it there is nothing to compare, and the object is shown once. */
-  readonly normalized?: string;
-  readonly changes: readonly LabelledChange[];
-  reasonFor(rule: string): string | undefined;
+interface Props<Side> {
+  readonly left: Side;
+  readonly right: Side;
+  readonly headings: readonly [string, string];
+  /** The rules' changes, each shown with its reason below its lines. */
+  readonly changes?: readonly LabelledChange[];
+  reasonFor?(rule: string): string | undefined;
 }
 
 const ROWS_AT_ONCE = 300;
 const LONGEST_TEXT = 2000;
+/** Of a long line that differs, this much is shown before the difference and after it. */
+const CONTEXT_CHARACTERS = 80;
 
-export function SideBySide({ rendered, normalized, changes, reasonFor }: Props): JSX.Element {
-  const left = useMemo(() => linesOf(rendered), [rendered]);
-  const regions = useMemo(
-    () => (normalized ? sideBySide(left, linesOf(normalized), changes) : undefined),
-    [left, normalized, changes],
+/** One object, given as JSON. Its lines have no numbers, as they are not the lines of any file. */
+export function ObjectListing({ json }: { json: string }): JSX.Element {
+  const lines = useMemo(() => linesOf(json), [json]);
+  return (
+    <div class="diff single">
+      <Capped items={lines} step={ROWS_AT_ONCE}>
+        {(line) => <Cell line={line} />}
+      </Capped>
+    </div>
   );
+}
 
-  if (!regions) {
-    return (
-      <div class="diff single">
-        <Capped items={left} step={ROWS_AT_ONCE}>
-          {(line) => <Cell line={line} />}
-        </Capped>
-      </div>
-    );
-  }
+/** Two objects, given as JSON. */
+export function ObjectDiff({ left, right, ...props }: Props<string>): JSX.Element {
+  const sides = useMemo(() => ({ left: linesOf(left), right: linesOf(right) }), [left, right]);
+  return <SideBySide {...sides} {...props} />;
+}
+
+export function TextDiff({ left, right, ...props }: Props<string>): JSX.Element {
+  const sides = useMemo(() => ({ left: textLines(left), right: textLines(right) }), [left, right]);
+  return <SideBySide {...sides} {...props} />;
+}
+
+function SideBySide({ left, right, headings, changes, reasonFor }: Props<readonly Line[]>): JSX.Element {
+  const regions = useMemo(() => sideBySide(left, right, changes ?? []), [left, right, changes]);
 
   function drawRow({ left, right, isChanged, labels }: Row<LabelledChange>): JSX.Element {
     return (
       <>
-        <Cell line={left} as={isChanged ? 'del' : 'div'} />
-        <Cell line={right} as={isChanged ? 'ins' : 'div'} />
+        <Cell line={left} other={isChanged ? right : undefined} as={isChanged ? 'del' : 'div'} />
+        <Cell line={right} other={isChanged ? left : undefined} as={isChanged ? 'ins' : 'div'} />
         {[...new Set(labels.map(({ rule }) => rule))].map((rule) => (
           <p key={rule} class="why">
             <span class="badge accent">{rule}</span>
-            {reasonFor(rule)}
+            {reasonFor?.(rule)}
           </p>
         ))}
       </>
@@ -54,10 +66,10 @@ export function SideBySide({ rendered, normalized, changes, reasonFor }: Props):
 
   return (
     <div class="diff">
-      <div class="heading">Rendered</div>
-      <div class="heading">Normalized</div>
+      <div class="heading">{headings[0]}</div>
+      <div class="heading">{headings[1]}</div>
       <Capped items={regions} step={60}>
-        {(region) => <Fold key={region.rows[0]?.left?.number} region={region} drawRow={drawRow} />}
+        {(region) => <Fold region={region} drawRow={drawRow} />}
       </Capped>
     </div>
   );
@@ -89,15 +101,41 @@ function Fold({ region: { isFolded, rows }, drawRow }: FoldProps): JSX.Element {
   );
 }
 
-function Cell({ line, as: Tag = 'div' }: { line?: Line; as?: 'div' | 'del' | 'ins' }): JSX.Element {
+function Cell({
+  line,
+  other,
+  as: Tag = 'div',
+}: {
+  line?: Line;
+  other?: Line;
+  as?: 'div' | 'del' | 'ins';
+}): JSX.Element {
   if (!line) return <div class="cell absent" />;
   // The indent stands apart, so that a long line wraps under its own start.
   const text = line.text.trimStart();
   return (
-    <Tag class="cell" data-number={line.number} title={formatPath(line.path)}>
+    <Tag class="cell" title={formatPath(line.path) || undefined}>
       <span class="indent">{line.text.slice(0, line.text.length - text.length)}</span>
-      <span>{clip(text)}</span>
+      <span>{other ? <Differing text={text} other={other.text.trimStart()} /> : clip(text)}</span>
     </Tag>
+  );
+}
+
+/** Marks the part of a line that its counterpart lacks, and leaves out what is far from it. */
+function Differing({ text, other }: { text: string; other: string }): JSX.Element {
+  const most = Math.min(text.length, other.length);
+  let [before, after] = [0, 0];
+  while (before < most && text[before] === other[before]) before++;
+  while (after < most - before && text.at(-1 - after) === other.at(-1 - after)) after++;
+  const end = text.length - after;
+  return (
+    <>
+      {before > CONTEXT_CHARACTERS && '…'}
+      {text.slice(Math.max(0, before - CONTEXT_CHARACTERS), before)}
+      <mark>{clip(text.slice(before, end))}</mark>
+      {text.slice(end, end + CONTEXT_CHARACTERS)}
+      {after > CONTEXT_CHARACTERS && '…'}
+    </>
   );
 }
 

@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX, TargetedSubmitEvent } from 'preact';
+import { useState } from 'preact/hooks';
 import backup from '../../../examples/plain/backup.yaml';
 import route from '../../../examples/plain/route.yaml';
 import { formatLocation } from '../../support/errors.ts';
-import { type Failure, saveToken } from '../server.ts';
+import { type Failure, getStatus, saveToken } from '../server.ts';
 import { Icon } from './icon.tsx';
 import { Intake } from './intake.tsx';
 
@@ -33,18 +34,26 @@ export function Loading(): JSX.Element {
   );
 }
 
-export function FailureNotice({ failure, children }: { failure: Failure; children: ComponentChildren }): JSX.Element {
+interface NoticeProps {
+  readonly failure: Failure;
+  readonly title?: string;
+  readonly tone?: 'error' | 'warning';
+  /** Its buttons. */
+  readonly children: ComponentChildren;
+}
+
+export function FailureNotice({ failure, title, tone = 'error', children }: NoticeProps): JSX.Element {
   const { status, detail, file } = failure;
   const titles: Record<number, string> = { 0: 'The server is not answering', 503: 'The source does not render' };
   return (
-    <section class="failure error" role="alert">
+    <section class={`failure ${tone}`} role="alert">
       <span class="emblem">
         <Icon name="alert" />
       </span>
       <div>
-        <h2>{titles[status] ?? 'This input cannot be used'}</h2>
+        <h2>{title ?? titles[status] ?? 'This input cannot be used'}</h2>
         {status === 0 ? (
-          <p>{detail}</p>
+          <p>{detail} This page keeps trying.</p>
         ) : (
           <pre>
             {file && <strong>{formatLocation({ ...failure, file })}: </strong>}
@@ -53,15 +62,18 @@ export function FailureNotice({ failure, children }: { failure: Failure; childre
         )}
         {status === 503 && <p>The page refreshes when you save a fix.</p>}
       </div>
-      {status !== 0 && children}
+      <div class="actions">{children}</div>
     </section>
   );
 }
 
-export function TokenForm({ failure }: { failure: Failure }): JSX.Element {
-  function onSubmit(event: TargetedSubmitEvent<HTMLFormElement>): void {
+export function TokenForm(): JSX.Element {
+  const [refusals, setRefusals] = useState(0);
+  async function onSubmit(event: TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
     saveToken(String(new FormData(event.currentTarget).get('token')).trim());
+    event.currentTarget.reset();
+    await getStatus().catch(({ status }: Failure) => status === 401 && setRefusals((old) => old + 1));
   }
   return (
     <form class="welcome narrow" onSubmit={onSubmit}>
@@ -76,7 +88,8 @@ export function TokenForm({ failure }: { failure: Failure }): JSX.Element {
         </button>
       </div>
       <p class="hint error" role="alert">
-        {failure.hadToken && 'The server did not accept that token.'}
+        {refusals === 1 && 'The server did not accept that token.'}
+        {refusals > 1 && `The server did not accept that token either (${refusals} tries).`}
       </p>
     </form>
   );

@@ -1,7 +1,17 @@
 import type { JSX } from 'preact';
 import type { Preview } from '../../server/preview.ts';
 import { count } from '../../support/count.ts';
-import { differsFromLive, hasError, hasFindings, isRewritten, needsAttention, type View, views } from '../standing.ts';
+import {
+  differsFromLive,
+  hasError,
+  hasFindings,
+  isRewritten,
+  needsAttention,
+  type View,
+  views,
+  viewsOf,
+} from '../standing.ts';
+import { ApplicationVerdict } from './application-verdict.tsx';
 import { Icon } from './icon.tsx';
 
 interface Props {
@@ -13,7 +23,6 @@ interface Props {
 /** The answer, and the counts behind it. Each count narrows the list. */
 export function Summary({ preview, view, onView }: Props): JSX.Element {
   const { tone, headline, detail } = verdict(preview);
-  const offered = (Object.keys(views) as View[]).filter((name) => name !== 'drifted' || preview.hasLive);
   return (
     <section class="summary" aria-label="Summary">
       <div class={`verdict ${tone}`} role="status">
@@ -26,7 +35,7 @@ export function Summary({ preview, view, onView }: Props): JSX.Element {
         </div>
       </div>
       <div class="counts" role="radiogroup" aria-label="Show">
-        {offered.map((name) => (
+        {viewsOf(preview).map((name) => (
           <label key={name}>
             <input type="radio" name="view" class="unseen" checked={name === view} onChange={() => onView(name)} />
             <strong>{preview.objects.filter(views[name].includes).length.toLocaleString('en')}</strong>{' '}
@@ -34,6 +43,9 @@ export function Summary({ preview, view, onView }: Props): JSX.Element {
           </label>
         ))}
       </div>
+      {preview.applications?.map((application, index) => (
+        <ApplicationVerdict key={index} {...application} />
+      ))}
     </section>
   );
 }
@@ -43,10 +55,25 @@ function verdict({ objects }: Preview): { tone: string; headline: string; detail
   const drifted = objects.filter(differsFromLive).length;
   const rewritten = objects.filter(isRewritten);
   const changes = count(rewritten.flatMap((object) => object.changes).length, 'change');
-  const work = rewritten.length > 0 ? `unflap makes ${changes} to ${count(rewritten.length, 'object')}.` : '';
+  const generated = objects.flatMap((object) => object.generated).length;
+  const work = [
+    rewritten.length > 0 && `makes ${changes} to ${count(rewritten.length, 'object')}`,
+    generated > 0 && `holds ${count(generated, 'generated value')} still`,
+  ].filter(Boolean);
 
   if (objects.length === 0) {
     return { tone: 'warning', headline: 'No objects', detail: 'Argo CD would prune all that this Application has.' };
+  }
+  if (drifted > 0) {
+    const missing = objects.filter(({ live }) => live?.status === 'missing').length;
+    const detail = [
+      missing > 0 && `${count(missing, 'object')} not found among the live objects.`,
+      flapping.length > 0
+        ? `${count(flapping.length, 'object')} may also flap.`
+        : 'Nothing in the manifests is left to flap.',
+    ];
+    const headline = `${count(drifted, 'object')} out of sync with the cluster`;
+    return { tone: 'warning', headline, detail: detail.filter(Boolean).join(' ') };
   }
   if (flapping.length > 0) {
     const causes = flapping.flatMap(({ findings, forgone }) => [
@@ -60,15 +87,11 @@ function verdict({ objects }: Preview): { tone: string; headline: string; detail
       detail: [...new Set(causes)].join(' · '),
     };
   }
-  if (drifted > 0) {
-    const detail = `Nothing in the manifests is left to flap. ${work}`;
-    return { tone: 'warning', headline: `${count(drifted, 'object')} out of sync with the cluster`, detail };
-  }
   const noted = objects.filter(hasFindings).length;
   const caveat = noted > 0 ? ` There are notes on ${count(noted, 'object')}.` : '';
   return {
     tone: 'good',
     headline: 'Nothing left to flap',
-    detail: (work || 'No rule has anything to change.') + caveat,
+    detail: (work.length > 0 ? `unflap ${work.join(', and ')}.` : 'No rule has anything to change.') + caveat,
   };
 }

@@ -19,12 +19,12 @@ interface Props {
 export function Toolbar({ source, choices, preview, isLoading, hasFailed, onSwitch, onEdit }: Props): JSX.Element {
   const files = choices.manifests.map(({ name }) => name).join(', ');
   const disabled = hasFailed || preview?.objects.length === 0;
-  const output = { disabled, title: "The normalized objects, with their Secrets' real values" };
+  const output = { disabled, title: 'All that Argo CD would get, with the real values of Secrets' };
   return (
     <header class="toolbar" data-loading={isLoading && preview !== undefined}>
       <span class="brand">
         <img src="logo.svg" alt="" />
-        unflap
+        <span class="label">unflap</span>
       </span>
       {source && (
         <span class="source" title={`Watching ${source}`}>
@@ -46,7 +46,7 @@ export function Toolbar({ source, choices, preview, isLoading, hasFailed, onSwit
             <Icon name="compare" />
             <span class="label">Live objects</span>
           </button>
-          <Action icon="copy" label="Copy" run={() => getOutput(choices).then(copy)} {...output} />
+          <Action icon="copy" label="Copy" run={() => copy(getOutput(choices))} {...output} />
           <Action icon="download" label="Download" run={() => getOutput(choices).then(download)} {...output} />
         </>
       )}

@@ -1,48 +1,48 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { formatId } from '../../manifest/identity.ts';
-import type { Preview, PreviewObject } from '../../server/preview.ts';
-import { differsFromLive, hasError, hasFindings, isRewritten, needsAttention, type View, views } from '../standing.ts';
+import type { Snapshot, Tracked } from '../history.ts';
+import { search } from '../search.ts';
+import { byUrgency, type View, views, viewsOf } from '../standing.ts';
+import { LastEdit } from './last-edit.tsx';
 import { ObjectDetail } from './object-detail.tsx';
-import { type Entry, ObjectList } from './object-list.tsx';
+import { ObjectList } from './object-list.tsx';
 import { Summary } from './summary.tsx';
 
-export function Workspace({ preview, isStale }: { preview: Preview; isStale: boolean }): JSX.Element {
+export function Workspace({ snapshot, isStale }: { snapshot: Snapshot; isStale: boolean }): JSX.Element {
+  const { preview, tracked } = snapshot;
   const [chosenView, setView] = useState<View>('all');
   const [filter, setFilter] = useState('');
-  const all = useMemo(() => toEntries(preview.objects), [preview]);
+  const all = useMemo(() => tracked.toSorted((left, right) => byUrgency(left.object, right.object)), [tracked]);
   const [chosenKey, setKey] = useState(all[0]?.key);
-  const view = chosenView === 'drifted' && !preview.hasLive ? 'all' : chosenView;
-  const words = filter.toLowerCase().split(/\s+/);
-  const entries = all.filter(
-    ({ object, text }) => views[view].includes(object) && words.every((w) => text.includes(w)),
-  );
+  const view = viewsOf(preview).includes(chosenView) ? chosenView : 'all';
+  const inView = all.filter(({ object }) => views[view].includes(object));
+  const entries = search(inView, filter);
   const selected = entries.find(({ key }) => key === chosenKey) ?? entries[0];
+
+  /** Typing selects the best match. Deleting keeps what is selected. */
+  function onFilter(next: string): void {
+    setKey((filter.startsWith(next) ? selected : search(inView, next)[0])?.key ?? chosenKey);
+    setFilter(next);
+  }
+
+  function reveal({ key }: Tracked): void {
+    setView('all');
+    setFilter('');
+    setKey(key);
+  }
 
   return (
     <div class="workspace" data-stale={isStale}>
-      <Summary preview={preview} view={view} onView={setView} />
-      <ObjectList entries={entries} selected={selected} filter={filter} onFilter={setFilter} onSelect={setKey} />
+      <div class="overview">
+        <Summary preview={preview} view={view} onView={setView} />
+        <LastEdit snapshot={snapshot} onReveal={reveal} />
+      </div>
+      <ObjectList entries={entries} selected={selected} filter={filter} onFilter={onFilter} onSelect={setKey} />
       {selected ? (
-        <ObjectDetail key={selected.key} object={selected.object} rules={preview.rules} />
+        <ObjectDetail key={selected.key} tracked={selected} rules={preview.rules} />
       ) : (
         <p class="blank">No object to show.</p>
       )}
     </div>
   );
-}
-
-/** What needs a look comes first. A key outlasts an edit, so the selection does too. */
-function toEntries(objects: readonly PreviewObject[]): Entry[] {
-  const seen = new Map<string, number>();
-  const entries = objects.map((object) => {
-    const { id, application = '', origin, changes, findings, forgone } = object;
-    const name = `${application} ${id.group} ${formatId(id)}`;
-    seen.set(name, (seen.get(name) ?? 0) + 1);
-    const topics = new Set([...[...changes, ...forgone].map(({ rule }) => rule), ...findings.map((each) => each.name)]);
-    return { object, key: `${name} ${seen.get(name)}`, text: [name, origin, ...topics].join(' ').toLowerCase() };
-  });
-  const urgencies = [hasError, needsAttention, differsFromLive, isRewritten, hasFindings, () => true];
-  const rank = ({ object }: Entry): number => urgencies.findIndex((applies) => applies(object));
-  return entries.sort((left, right) => rank(left) - rank(right));
 }
