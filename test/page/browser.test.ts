@@ -178,7 +178,7 @@ describeWith(['chromium', 'helm3'], 'the page', () => {
     await paste(configMap('map') + configMap('other'));
     await textOf('[role=alert]').toMatch(/not compared.*:5: a second object starts here/);
     writeFileSync(join(folder, 'map.yaml'), files('git'));
-    await textOf('.diff').toContain('git');
+    await textOf('.last-edit').toContain('ConfigMap map');
 
     await press('Change them');
     await textOf('.editor mark').toBe('5\n');

@@ -5,9 +5,9 @@ import { Remedy } from './card.tsx';
 type Application = NonNullable<Preview['applications']>[number];
 
 const MODES: Record<Application['mode'], string> = {
-  client: 'client-side apply',
-  ssa: 'server-side apply',
-  ssd: 'server-side diff',
+  'client-side': 'client-side apply',
+  'server-side-apply': 'server-side apply',
+  'server-side-diff': 'server-side diff',
 };
 const STATUSES: Record<Application['argoCd'], string> = {
   synced: 'shows Synced',
