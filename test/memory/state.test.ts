@@ -1,14 +1,12 @@
-import { cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { create } from 'tar';
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/needs.ts';
 import { folderWith, outputOf, unflap } from '../support/run.ts';
-import { application, checksumIn, holder, objectIn, secretIn, withLookup, withoutLookup } from './support.ts';
+import { application, holder, SHOP, secretIn, withLookup, withoutLookup } from './support.ts';
 
-const SHOP = ['shop', '--namespace', 'prod', '--chart', 'store', '--release', 'shop'];
-const OWNER = ['--project', 'retail', '--repo', 'https://git.example/shop'];
 const LIVE = `apiVersion: v1
 kind: List
 items:
@@ -21,32 +19,6 @@ const filesIn = (folder: string) =>
     .filter((path) => statSync(path).isFile());
 
 describeWith(['helm3'], 'the state directory and unflap state', () => {
-  test('import adopts a live password before the first render', async () => {
-    const app = application('helm3', withLookup);
-    const report = await outputOf(app.state(['import', ...SHOP, ...OWNER], { input: LIVE }));
-    expect(report).toContain('Secret db: password');
-    expect(report).not.toMatch(/live!|bGl2ZSE/);
-    expect(secretIn(await app.generate())).toBe('live!');
-  });
-
-  test('import replaces a password that was generated, and nothing else', async () => {
-    const token = holder('Secret', 'token', 'data:\n  token: {{ randAlphaNum 20 | b64enc }}');
-    const app = application('helm3', { ...withLookup, 'templates/token.yaml': token });
-    const before = await app.generate();
-    await outputOf(app.state(['import', 'shop', '-'], { input: LIVE }));
-    const after = await app.generate();
-    expect(secretIn(after)).toBe('live!');
-    expect(checksumIn(after)).not.toBe(checksumIn(before));
-    expect(objectIn(after, 'token')).toEqual(objectIn(before, 'token'));
-  });
-
-  test('import finds its way where the release has a namespace of its own', async () => {
-    const app = application('helm3', withLookup);
-    await outputOf(app.state(['import', ...SHOP, ...OWNER], { input: LIVE.replace('prod', 'db') }));
-    const env = { ARGOCD_APP_PARAMETERS: JSON.stringify([{ name: 'helm', string: 'namespace: db' }]) };
-    expect(secretIn(await app.generate({ env }))).toBe('live!');
-  });
-
   test('forget rotates, although the output is cached', async () => {
     const app = application('helm3', withLookup);
     const first = await app.generate();
@@ -85,20 +57,6 @@ ${holder('Secret', '{{ $name }}', 'data:\n  password: {{ $old.password | default
     expect(renamed).toBe(second.replaceAll('shop-', 'mall-'));
   });
 
-  test('what a chart makes in place of a value that it turns down stays too, beside the first', async () => {
-    const template = `{{- $old := (lookup "v1" "Secret" .Release.Namespace "db").data | default dict }}
-{{- $all := $old.password | default "" | b64dec | splitList "," | compact }}
-{{- if ne (len $all) (int .Values.users) }}
-{{- $all = list }}{{ range until (int .Values.users) }}{{ $all = append $all (randAlphaNum 10) }}{{ end }}
-{{- end }}
-${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
-    const app = application('helm4', { 'templates/secret.yaml': template });
-    const passwords = async (users: string, edit: string) => secretIn(await app.generate({ set: { users, edit } }));
-    const before = [await passwords('1', 'a'), await passwords('2', 'a'), await passwords('3', 'a')];
-    expect(before.map((list) => list.split(',').length)).toEqual([1, 2, 3]);
-    expect([await passwords('1', 'b'), await passwords('2', 'b'), await passwords('3', 'b')]).toEqual(before);
-  });
-
   test('forget does not guess between identities', async () => {
     const app = application('helm3', withLookup);
     await app.generate();
@@ -120,7 +78,7 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
     const app = application('helm3', withLookup);
     const password = secretIn(await app.generate());
     const [text, json] = [await outputOf(app.state(['list'])), await outputOf(app.state(['list', '-o', 'json']))];
-    expect(text).toMatch(/^shop +prod +store +shop +retail +1 +1 /m);
+    expect(text).toMatch(/^shop +prod +store +shop +retail +1 /m);
     expect(JSON.parse(json).identities).toMatchObject([{ app: 'shop', repo: 'https://git.example/shop', values: 1 }]);
     for (const form of [password, btoa(password)]) expect(text + json).not.toContain(form);
     expect(await outputOf(app.state(['list', 'other']))).toBe('Nothing is remembered.\n');
@@ -133,6 +91,7 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
     [['forget', 'shop'], 'no record of Application "shop" matches'],
     [['forget', 'shop', '--to-app', 'x'], "unknown option '--to-app'"],
     [['move', 'shop'], 'say what is new'],
+    [['allow', 'shop'], 'name a field'],
     [['import', 'shop'], 'give --namespace, --chart and --release'],
     [['import', ...SHOP], 'give --project and --repo'],
     [['list', '--warn-days', 'soon'], 'a whole number'],
@@ -145,8 +104,8 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
   test.each([
     ['a record is cut short', '/records/', (bytes: Buffer) => bytes.subarray(0, -3), 'is damaged'],
     ['a record is empty', '/records/', () => '', 'is damaged'],
-    ['a snapshot has a wrong byte', '-0/', (bytes: Buffer) => bytes.with(60, ~bytes[60]), 'is damaged'],
-    ['the format is newer', '/records/', () => 'unflap state 2\n', 'from a newer unflap'],
+    ['a record has a wrong byte', '/records/', (bytes: Buffer) => bytes.with(60, ~bytes[60]), 'is damaged'],
+    ['the format is newer', '/records/', () => 'unflap state 3\n', 'from a newer unflap'],
   ])('when %s, the render fails until it is forgotten', async (_, part, damage, message) => {
     const app = application('helm3', withoutLookup);
     await app.generate();
@@ -155,6 +114,7 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
     const { status, stdout, stderr } = await app.attempt();
     expect([status, stdout]).toEqual([2, '']);
     expect(stderr).toContain(message);
+    expect(await app.state(['list'])).toMatchObject({ status: 1, stdout: expect.stringContaining(message) });
     await outputOf(app.state(['forget', ...SHOP]));
     await app.generate();
   });
@@ -173,14 +133,35 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
     await application('helm3', { 'templates/a.yaml': holder('ConfigMap', 'a', '') }).generate({ env });
   });
 
+  test.runIf(existsSync('/dev/full'))('a full disk fails the render, and rotates nothing', async () => {
+    const app = application('helm3', withLookup);
+    const first = await app.generate();
+    const script = join(folderWith(), 'full.cjs');
+    // Every write of a file in the store goes to the device that is always full.
+    writeFileSync(
+      script,
+      `const fs = require('fs'), write = fs.writeFileSync;
+      fs.writeFileSync = (path, ...rest) => (path.includes('/state/') ? write('/dev/full', 'x') : write(path, ...rest));`,
+    );
+    const env = { NODE_OPTIONS: `--require ${script}` };
+    const files = { 'templates/token.yaml': holder('Secret', 'token', 'stringData:\n  id: {{ uuidv4 }}') };
+    expect(await app.attempt({ env, files })).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('no space left'),
+    });
+    expect(secretIn(await app.generate({ env, set: { replicas: '2' } }))).toBe(secretIn(first));
+    expect(secretIn(await app.generate({ files }))).toBe(secretIn(first));
+  });
+
   test('racing renders of several inputs agree on one password', async () => {
     const app = application('helm3', withLookup);
     const outputs = await Promise.all(
       [1, 1, 1, 2, 3, 4].map((count) => app.generate({ set: { replicas: `${count}` } })),
     );
     expect(new Set(outputs.map((output) => secretIn(output))).size).toBe(1);
-    // One record, and a snapshot and an output for each set of inputs.
-    expect(filesIn(app.stateDir).map((path) => statSync(path).mode & 0o777)).toEqual(Array(9).fill(0o600));
+    expect(filesIn(join(app.stateDir, 'records'))).toHaveLength(1);
+    expect(new Set(filesIn(app.stateDir).map((path) => statSync(path).mode & 0o777))).toEqual(new Set([0o600]));
   });
 
   test('a change of rules reaches a remembered render', async () => {
@@ -207,14 +188,5 @@ ${holder('Secret', 'db', 'data:\n  password: {{ join "," $all | b64enc }}')}`;
     const render = (...args: string[]) => outputOf(unflap(['render', ...args], app.prepare()));
     expect(await render()).not.toBe(await render());
     expect(await render('--state-dir', app.stateDir)).toBe(await render('--state-dir', app.stateDir));
-  });
-
-  test('a store in format 1 still opens', async () => {
-    const fixture = join(import.meta.dirname, '../fixtures/state-format-1');
-    const app = application('helm3', {});
-    cpSync(join(fixture, 'state'), app.stateDir, { recursive: true });
-    const { env } = app.prepare();
-    const output = await outputOf(unflap(['generate'], { cwd: join(fixture, 'chart'), env }));
-    expect(output).toBe(readFileSync(join(fixture, 'output.jsonl'), 'utf8'));
   });
 });

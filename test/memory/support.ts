@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { pathWith } from '../support/needs.ts';
+import type { RunResult } from '../support/run.ts';
 import { folderWith, jsonLines, outputOf, unflap } from '../support/run.ts';
 
 export type Helm = 'helm3' | 'helm4';
@@ -110,6 +112,32 @@ export function daysLater(days: number): Env {
   return { NODE_OPTIONS: `--require ${script}` };
 }
 
-/** The arguments of the `unflap state` command that a message suggests. */
-export const suggested = (message: string, action: string) =>
-  new RegExp(`unflap state (${action} .*)`).exec(message)?.[1].split(' ') ?? [];
+/** A chart whose one Secret, `db`, has this body. */
+export const secret = (body: string) => ({ 'templates/secret.yaml': holder('Secret', 'db', body) });
+
+/** A chart whose one Secret has a file, `conf`, with these lines. */
+export const fileWith = (lines: string) => ({
+  'templates/_conf.tpl': `{{- define "conf" }}${lines}{{ end }}`,
+  ...secret('data:\n  conf: {{ include "conf" . | b64enc }}'),
+});
+
+export const SHOP = ['shop', '--namespace', 'prod', '--chart', 'store', '--release', 'shop'];
+export const OWNER = ['--project', 'retail', '--repo', 'https://git.example/shop'];
+
+/** What `generate` gives without a store: the same as a native source. */
+export const NATIVE = { env: { ARGOCD_APP_REVISION: 'streamed' } };
+
+/** The message of a render that must fail, and print nothing. */
+export async function failureOf(attempt: Promise<RunResult>) {
+  const { status, stdout, stderr } = await attempt;
+  expect([status, stdout]).toEqual([2, '']);
+  return stderr;
+}
+
+/** The arguments of the `unflap state` command in a message that has these words. */
+export function suggested(message: string, words: string) {
+  const command = message
+    .match(/(?<=unflap state ).*/g)
+    ?.find((text) => words.split(' ').every((word) => text.includes(word)));
+  return (command?.match(/'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^'|'$/g, ''));
+}
