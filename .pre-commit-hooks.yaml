@@ -4,6 +4,6 @@
   language: node
   entry: unflap check --changed
   # These two describe an Application as a whole, and would stop commits that have no part in them.
-  args: ["--disable=missing-schema,changing-field"]
+  args: ["--disable=missing-schema,changing-field,empty-lookup"]
   files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
   require_serial: true

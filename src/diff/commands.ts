@@ -23,7 +23,7 @@ export const SET_LAST_APPLIED: Remedy = {
 };
 
 /** A line for a shell, in which a name from a manifest stays one word. */
-function command(...words: string[]): string {
+export function command(...words: string[]): string {
   const quote = (word: string): string => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return `${words.map(quote).join(' ')}\n`;
 }

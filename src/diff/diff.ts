@@ -6,10 +6,10 @@ import { formatId, groupKindOf, identify } from '../manifest/identity.ts';
 import { refuseJoined } from '../manifest/joined.ts';
 import { stringAt } from '../manifest/path.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
-import type { Evaluation } from '../rules/evaluation.ts';
+import { changingFieldsIn, type Evaluation } from '../rules/evaluation.ts';
 import { UnflapError } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
-import { syncOf } from './commands.ts';
+import { syncOf, useUnflap } from './commands.ts';
 import { entriesOf } from './managers.ts';
 import { definesKind, whyMissing } from './missing.ts';
 import { differencesOf, isOnPlugin } from './object.ts';
@@ -116,7 +116,8 @@ const SKIPPED: Outcome = {
   differences: [],
 };
 
-function verdictOn({ class: kind, hidden }: Difference): Verdict {
+function verdictOn({ class: kind, hidden }: Difference, evaluation: Evaluation): Verdict {
+  if (kind === 'generated') return isOnPlugin(evaluation) ? 'drift' : 'unflap-fixes';
   if (kind === 'noise') return hidden ? 'settles' : 'unflap-fixes';
   return kind === 'drift' ? 'drift' : 'needs-decision';
 }
@@ -124,7 +125,27 @@ function verdictOn({ class: kind, hidden }: Difference): Verdict {
 function outcomeOf(pair: Pair, evaluations: readonly Evaluation[]): Outcome {
   const { live, manifest, evaluation } = pair;
   const { argoCd, differences } = differencesOf(pair);
-  const verdict = worstOf(VERDICTS, differences.map(verdictOn));
+  const verdict = worstOf(
+    VERDICTS,
+    differences.map((difference) => verdictOn(difference, evaluation)),
+  );
+  if (
+    !live &&
+    !isOnPlugin(evaluation) &&
+    changingFieldsIn(evaluation, manifest.rendered).some(({ path }) => path.join() === 'metadata,name')
+  ) {
+    const notes = [
+      'The chart gives it a new name on each render, so Argo CD never finds it. unflap renames it only when something else changes.',
+    ];
+    return {
+      status: 'synced',
+      argoCd,
+      verdict: 'unflap-fixes',
+      notes,
+      remedies: [useUnflap(evaluation, false, manifest.object)],
+      differences: [],
+    };
+  }
   if (!live) {
     // What fails the sync is why the object is missing.
     const failed = { verdict, notes: ['It is in Git, and not in the cluster.'], remedies: [] };
@@ -135,7 +156,7 @@ function outcomeOf(pair: Pair, evaluations: readonly Evaluation[]): Outcome {
       ...(verdict === 'settles' ? whyMissing(pair, evaluations) : failed),
     };
   }
-  const differs = differences.some((difference) => difference.class !== 'noise');
+  const differs = verdict === 'drift' || verdict === 'needs-decision';
   const causes = differences.length > 0 ? typedPassCauses(manifest.rendered, evaluation.normalized.catalog) : [];
   const notes = causes.map(({ path, message }) => `${path}: ${message}`);
   if (differs && live.apiVersion !== manifest.object.apiVersion) {

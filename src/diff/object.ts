@@ -8,6 +8,7 @@ import { type Address, addressOf, formatAddress } from '../schema/address.ts';
 import { changeFinder } from './blame.ts';
 import { SET_LAST_APPLIED, useUnflap } from './commands.ts';
 import { type Failure, failuresOf } from './failures.ts';
+import { generatedDifferences, isByChance } from './generated.ts';
 import { type Judgement, judge } from './judge.ts';
 import { leftoverKeys } from './leftover-keys.ts';
 import { isEmpty } from './mismatch.ts';
@@ -32,8 +33,15 @@ export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: 
   const { object, rendered, changes } = pair.manifest;
   const onPlugin = isOnPlugin(pair.evaluation);
   const changeAt = changeFinder(changes);
-  const native = compare(rendered, pair);
-  const served = changes.length > 0 ? compare(object, pair) : native;
+  const isReal = (found: Found): boolean => !isByChance(found, pair);
+  const all = compare(rendered, pair);
+  const native = all.filter(isReal);
+  const served = changes.length > 0 ? compare(object, pair).filter(isReal) : native;
+  const generated = generatedDifferences(
+    pair,
+    all.filter((found) => !isReal(found)),
+    onPlugin,
+  );
   const [nativeKeys, servedKeys] = [new Set(native.map(keyOf)), new Set(served.map(keyOf))];
   const leftNatively = new Set(native.filter(({ cause }) => cause === 'left').map(keyOf));
 
@@ -71,7 +79,7 @@ export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: 
   const real = [...lasting, ...overwritten].filter((found) => !isLeftover(found));
 
   return {
-    argoCd: statusOf(failures, shown.length > 0 || !pair.live),
+    argoCd: statusOf(failures, shown.length + generated.length > 0 || !pair.live),
     differences: [
       ...lastingFailures.map(({ path, reason, remedies }) =>
         describeAt(path, object, pair, { class: 'fails', reason, remedies }),
@@ -85,6 +93,10 @@ export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: 
         const hidden = !shown.some(({ livePath }) => isEqual([...livePath], ['data', key]));
         return describeAt(['data', key], object, pair, { ...judgement, ...(hidden && { hidden }) });
       }),
+      ...generated.map(([path, judgement]) => ({
+        path: formatAddress(addressOf(object, pair.schema, path)),
+        ...judgement,
+      })),
       ...fixedFailures.map(({ path, reason }) => describeAt(path, rendered, pair, asNoise(path, reason))),
       ...noise.map((found) => {
         const judgement = asNoise(found.cause === 'left' ? found.livePath : found.desiredPath);

@@ -58,10 +58,11 @@ export interface ObjectDiff {
 
 export interface Difference {
   /**
-   * `noise` is gone under unflap. `managed` is written by a controller. `stuck` outlasts a sync, because the cluster
+   * `noise` is gone under unflap. `generated` is a value that the chart makes anew on each render.
+   * `managed` is written by a controller. `stuck` outlasts a sync, because the cluster
    * does not keep what Git says. `fails` makes the sync or the diff fail. The rest is `drift`.
    */
-  readonly class: 'noise' | 'managed' | 'stuck' | 'fails' | 'drift';
+  readonly class: 'noise' | 'generated' | 'managed' | 'stuck' | 'fails' | 'drift';
   /** For people, such as `spec.template.spec.containers[name=web].image`. Empty for the whole object. */
   readonly path: string;
   /** Absent where that side lacks the field. Of noise, the value before the rule. Secret values are masked. */

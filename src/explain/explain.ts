@@ -4,7 +4,7 @@ import { identify, type ObjectId } from '../manifest/identity.ts';
 import { maskAt } from '../manifest/mask.ts';
 import { formatPath } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
-import type { Evaluation } from '../rules/evaluation.ts';
+import { type ChangingField, changingFieldsIn, type Evaluation } from '../rules/evaluation.ts';
 import type { NormalizedManifest } from '../rules/normalize.ts';
 import { childSchema } from '../schema/model.ts';
 import { argoHasType } from '../schema/typed-pass.ts';
@@ -32,13 +32,15 @@ export interface ExplainedObject {
   /** How Argo CD compares it. Absent when the source was given without its Application. */
   readonly mode?: DiffMode;
   readonly causes: readonly Cause[];
+  /** The fields that a chart gives another value on each render, and what unflap does with each. */
+  readonly generated: readonly (Pick<ChangingField, 'treatment'> & { readonly path: string })[];
   /** One for each of the manifest's changes, in their order. */
   readonly changes: readonly ExplainedChange[];
 }
 
 export interface ExplainReport {
   readonly objectCount: number;
-  /** Those with a change or a cause. */
+  /** Those with a change, a cause or a generated field. */
   readonly objects: readonly ExplainedObject[];
 }
 
@@ -49,7 +51,7 @@ export function explain(applications: readonly Evaluation[]): ExplainReport {
   );
   return {
     objectCount: objects.length,
-    objects: objects.filter(({ causes, changes }) => causes.length + changes.length > 0),
+    objects: objects.filter(({ causes, generated, changes }) => causes.length + generated.length + changes.length > 0),
   };
 }
 
@@ -78,5 +80,9 @@ function explainObject(manifest: NormalizedManifest, index: number, evaluation: 
       matters: mode ? modes.includes(mode) : modes.length > 0,
     };
   });
-  return { application: name, object: identify(object), index, origin, mode, causes, changes };
+  const generated = changingFieldsIn(evaluation, object).map(({ path, treatment }) => ({
+    path: formatPath(path),
+    treatment,
+  }));
+  return { application: name, object: identify(object), index, origin, mode, causes, generated, changes };
 }

@@ -1,13 +1,7 @@
+import { configSnippet } from '../config/snippet.ts';
 import { identify } from '../manifest/identity.ts';
-import type { ChangingField, Evaluation } from '../rules/evaluation.ts';
-import { cached } from '../support/cached.ts';
-import { groupBy } from '../support/group-by.ts';
+import { type ChangingField, changingFieldsIn } from '../rules/evaluation.ts';
 import type { Diagnosis } from './diagnosis.ts';
-import { snippetFor } from './support/remedies.ts';
-
-const fieldsByObject = cached(({ changingFields = [] }: Evaluation) =>
-  groupBy(changingFields, ({ object }) => JSON.stringify(object)),
-);
 
 const NATIVELY = 'Without unflap it changes whenever Argo CD renders, and the Application turns OutOfSync.';
 
@@ -38,10 +32,10 @@ export const changingField: Diagnosis = {
   name: 'changing-field',
   ofObject({ application, rendered }) {
     const id = identify(rendered);
-    const fields = fieldsByObject(application).get(JSON.stringify(id)) ?? [];
+    const fields = changingFieldsIn(application, rendered);
     const hasGeneratedName = fields.some(({ path }) => path.join() === 'metadata,name');
     const match = { kind: id.kind, ...(!hasGeneratedName && { name: id.name }) };
-    const snippet = snippetFor('.unflap.yaml', { overrides: [{ match, disable: ['changing-field'] }] });
+    const snippet = configSnippet(application, { overrides: [{ match, disable: ['changing-field'] }] });
     return fields.map(({ path, treatment }) => {
       const { message, withUnflap, advice } = TEXTS[treatment];
       return {

@@ -1,10 +1,11 @@
+import { configSnippet } from '../config/snippet.ts';
 import { identify } from '../manifest/identity.ts';
-import type { EmptyLookup, Evaluation } from '../rules/evaluation.ts';
+import { changingFieldsIn, type EmptyLookup, type Evaluation } from '../rules/evaluation.ts';
 import { cached } from '../support/cached.ts';
 import { formatLocation } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
 import type { Diagnosis, Problem } from './diagnosis.ts';
-import { annotate, snippetFor } from './support/remedies.ts';
+import { annotate } from './support/remedies.ts';
 
 /** A lookup is listed under the object that it looks for, or else under one that its template renders. */
 const lookupsByObject = cached(({ emptyLookups = [], normalized: { manifests } }: Evaluation) =>
@@ -17,12 +18,10 @@ const lookupsByObject = cached(({ emptyLookups = [], normalized: { manifests } }
 export const emptyLookup: Diagnosis = {
   name: 'empty-lookup',
   ofObject({ application, rendered }) {
-    const isGenerated = application.changingFields?.some(
-      ({ object }) => JSON.stringify(object) === JSON.stringify(identify(rendered)),
-    );
+    const isGenerated = changingFieldsIn(application, rendered).length > 0;
     return lookupsByObject(application)
       .get(rendered)
-      ?.map((lookup) => (lookup.guardsObject && !isGenerated ? guarding(lookup) : plain(lookup)));
+      ?.map((lookup) => (lookup.guardsObject && !isGenerated ? guarding(lookup) : plain(lookup, application)));
   },
 };
 
@@ -30,7 +29,7 @@ function describe({ kind, name, template }: EmptyLookup): string {
   return `The chart looks up ${name ? `${kind} "${name}"` : `every ${kind}`} in ${formatLocation(template)}, and finds nothing`;
 }
 
-function plain(lookup: EmptyLookup): Problem {
+function plain(lookup: EmptyLookup, application: Evaluation): Problem {
   return {
     severity: 'notice',
     message: `${describe(lookup)}: Argo CD renders a chart without access to the cluster.`,
@@ -38,7 +37,7 @@ function plain(lookup: EmptyLookup): Problem {
       'The chart acts as on a first install, on every sync. unflap keeps any value that it generates instead.',
     remedy: {
       text: "If the chart needs something from that object, give it in the chart's values. To silence this:",
-      snippet: snippetFor('.unflap.yaml', { disable: ['empty-lookup'] }),
+      snippet: configSnippet(application, { disable: ['empty-lookup'] }),
     },
   };
 }

@@ -60,3 +60,10 @@ function keysOf(value: Value): (string | number)[] {
   if (Array.isArray(value)) return [...value.keys()];
   return isFields(value) ? Object.keys(value) : [];
 }
+
+/** A copy with this value at the path. All else is shared. */
+export function withValueAt(holder: Value | undefined, [key, ...rest]: Path, value: Value): Value {
+  if (key === undefined) return value;
+  const child = withValueAt(childAt(holder, key), rest, value);
+  return Array.isArray(holder) ? holder.with(Number(key), child) : { ...(isFields(holder) && holder), [key]: child };
+}

@@ -2,7 +2,7 @@ import { identify } from '../manifest/identity.ts';
 import type { ChangingField } from '../rules/evaluation.ts';
 import { failureTime, renewalTime } from './calls/certificates.ts';
 import { counterparts, differencesBetween, type Field, isChecksum } from './landings/fields.ts';
-import { describe } from './landings/landings.ts';
+import { describe, type Landing } from './landings/landings.ts';
 import type { Assignment } from './plan/versions.ts';
 import type { Replay } from './replay.ts';
 
@@ -39,13 +39,20 @@ export function dueTime({ settled }: Replay): number | undefined {
 export function changingFieldsOf({ manifests, round, settled, ordered = [] }: Replay): ChangingField[] {
   const served = counterparts(round.standIns.manifests, manifests);
   const fields = new Map<string, ChangingField>();
-  const add = ({ manifest, path }: Field, treatment: ChangingField['treatment']): void => {
+  const add = ({ manifest, path }: Field, treatment: ChangingField['treatment'], hasLiveValue = false): void => {
     const { object, origin } = served.get(manifest) ?? manifest;
     const key = JSON.stringify([identify(object), path]);
-    if (!fields.has(key)) fields.set(key, { object: identify(object), origin, path, treatment });
+    if (!fields.has(key)) fields.set(key, { object: identify(object), origin, path, treatment, hasLiveValue });
   };
+  const made = new Set(
+    settled?.decision.assignments.flatMap(({ origin, placed }) =>
+      origin === 'made' ? placed.landings.filter(({ isDerived }) => !isDerived) : [],
+    ),
+  );
   for (const { treatment, landings } of settled?.survey.calls ?? []) {
-    for (const landing of landings) add(landing, treatment === 'kept' ? 'kept' : 'renewed');
+    const isRead = (landing: Landing): boolean =>
+      treatment === 'kept' && settled?.live !== undefined && !made.has(landing);
+    for (const landing of landings) add(landing, treatment === 'kept' ? 'kept' : 'renewed', isRead(landing));
   }
   for (const at of differencesBetween(round.standIns.manifests, round.real.manifests))
     add(at, isChecksum(at) ? 'checksum' : 'renewed');

@@ -62,6 +62,7 @@ export async function remember(
   const inputs = renderer.inputs?.();
   const request = {
     preview: isPreview ? app.revision : undefined,
+    origin: digest([owner.repo, app.path]).slice(0, 8),
     inputs: inputs && memory ? inputsKey(inputs) : randomId(),
   };
 
@@ -104,6 +105,7 @@ export async function remember(
       request,
       homes,
       policy: settings.policy,
+      isTrial: !memory,
       findsOrder: options.findsOrder,
     });
     const { settled, outline, round } = result;

@@ -31,6 +31,8 @@ export interface ReplayOptions extends SurveyOptions {
   readonly guess?: string;
   readonly request: Request;
   readonly findsOrder?: boolean;
+  /** Nothing is kept or served, so no value can be lost or leaked. */
+  readonly isTrial: boolean;
 }
 
 export interface Replay {
@@ -94,7 +96,7 @@ export async function replay(renderer: Renderer, options: ReplayOptions): Promis
       isThorough = true;
       continue;
     }
-    if (decision.problems.length > 0) throw problemError(decision.problems, record.identity);
+    if (decision.problems.length > 0 && !options.isTrial) throw problemError(decision.problems, record.identity);
     if (!served) break;
 
     const renewed = keepsRenewed ? survey.calls.filter(({ treatment }) => treatment === 'renewed') : [];

@@ -27,6 +27,8 @@ export async function runRound(
   expectsCalls: boolean,
 ): Promise<Round> {
   const lookups: Lookup[] = [];
+  /** Unless the chart has generated a value since, as one does that finds no password. */
+  let lastLookup: Lookup | undefined;
   let hasOrder = false;
   const others = once(() => {
     const running = getPlan().then((plan) => {
@@ -44,41 +46,39 @@ export async function runRound(
   const standIns = await run(renderer, {
     async answer(call) {
       others();
+      lastLookup = undefined;
       return standInOf(call, await getPlan());
     },
     async reversesKeys() {
       hasOrder = true;
       return false;
     },
-    lookUp: (lookup) => void lookups.push(lookup),
-  }).catch((error) => explainFailure(renderer, error, error, lookups));
+    lookUp(lookup) {
+      lookups.push(lookup);
+      lastLookup = lookup;
+      return undefined;
+    },
+  }).catch((error) => explainFailure(renderer, error, error, lastLookup));
   if (standIns.calls.length === 0) return { standIns, real: standIns, shown: standIns, lookups, hasOrder };
 
   const reason =
     'the chart renders with other generated values, but fails with the remembered ones. Its error is not shown, since it could quote one';
   const [real, shown = standIns] = await others().catch((error) =>
-    explainFailure(renderer, error, new UnflapError('renderer', reason), lookups),
+    explainFailure(renderer, error, new UnflapError('renderer', reason)),
   );
   return { standIns, real, shown, lookups, hasOrder };
 }
 
 /** A native render's error is the one that the user knows, and holds no remembered value. */
-async function explainFailure(
-  renderer: Renderer,
-  error: unknown,
-  otherwise: unknown,
-  lookups: readonly Lookup[],
-): Promise<never> {
+async function explainFailure(renderer: Renderer, error: unknown, otherwise: unknown, lookup?: Lookup): Promise<never> {
   if (error instanceof UnflapError && error.code === 'state') throw error;
   const native = await renderer.render().then(
     () => otherwise,
     (failure) => failure,
   );
-  // Helm stops at the first failure, so the last lookup is the one that may have led to it.
-  const lookup = lookups.at(-1);
   if (!lookup || !(native instanceof UnflapError)) throw native;
   const hint =
-    `Before that, the lookup of ${lookup.kind} "${lookup.name}" in ${lookup.site.file}:${lookup.site.line} found nothing. Argo CD renders a chart ` +
+    `This may be why: the lookup of ${lookup.kind} "${lookup.name}" in ${lookup.site.file}:${lookup.site.line} found nothing. Argo CD renders a chart ` +
     'without access to the cluster, so no lookup finds anything, even if the object exists. Give the chart what it looks for in its values.';
   throw new UnflapError(native.code, `${native.reason}\n${hint}`, native.location);
 }

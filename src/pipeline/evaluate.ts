@@ -70,7 +70,7 @@ export async function renderWith(
   const { release } = renderer;
   // Its generated values are new each time.
   if (release && !memory) noteUnrepeatable();
-  if (!release || !(memory || diagnoses)) return { manifests: await renderer.render() };
+  if (!release || !(memory || diagnoses || liveValues)) return { manifests: await renderer.render() };
   const { remember } = await import('../memory/remember.ts');
   const { changingFieldsOf } = await import('../memory/account.ts');
   const { emptyLookupsOf } = await import('../memory/lookups.ts');

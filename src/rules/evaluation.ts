@@ -1,8 +1,11 @@
 import type { Jq } from '../argocd/ignored-fields.ts';
 import type { ObjectId } from '../manifest/identity.ts';
+import { identify } from '../manifest/identity.ts';
 import type { Path } from '../manifest/path.ts';
 import type { Fields, KubeObject } from '../manifest/value.ts';
+import { cached } from '../support/cached.ts';
 import type { Location } from '../support/errors.ts';
+import { groupBy } from '../support/group-by.ts';
 import type { Normalized } from './normalize.ts';
 
 /** What the pipeline makes of one input, and what every report is made from. */
@@ -41,6 +44,10 @@ export interface ChangingField {
   readonly path: Path;
   /** What unflap does: it keeps the value, renews it when the rest changes, holds a checksum still, or sorts. */
   readonly treatment: 'kept' | 'renewed' | 'checksum' | 'sorted';
+  /** The render has the live object's own value here, so whatever still differs is no matter of chance. */
+  readonly hasLiveValue?: boolean;
+  /** The sidecar's store has another value than the live object. */
+  readonly differsFromStore?: boolean;
 }
 
 /** A `lookup` that a chart ran. Under Argo CD each finds nothing. */
@@ -75,4 +82,14 @@ export interface SourceField {
 /** The normalized objects, in order. */
 export function objectsOf(evaluations: readonly Evaluation[]): KubeObject[] {
   return evaluations.flatMap(({ normalized }) => normalized.manifests.map(({ object }) => object));
+}
+
+const changingByObject = cached(({ changingFields = [] }: Evaluation) =>
+  groupBy(changingFields, ({ object }) => JSON.stringify(object)),
+);
+
+export function changingFieldsIn(evaluation: Evaluation, rendered: KubeObject): readonly ChangingField[] {
+  return evaluation.changingFields?.length
+    ? (changingByObject(evaluation).get(JSON.stringify(identify(rendered))) ?? [])
+    : [];
 }

@@ -38,7 +38,13 @@ export const schemas: Record<string, Schema> = {
     objectCount: integer(),
     objects: listOf(
       record(
-        { ...subject, index, causes: listOf(ref('Cause')), changes: listOf(ref('Change')) },
+        {
+          ...subject,
+          index,
+          causes: listOf(ref('Cause')),
+          generated: listOf(record({ path: text(), treatment: oneOf('kept', 'renewed', 'checksum', 'sorted') })),
+          changes: listOf(ref('Change')),
+        },
         { application, mode },
       ),
     ),
@@ -83,7 +89,7 @@ export const schemas: Record<string, Schema> = {
   ),
   Difference: record(
     {
-      class: oneOf('noise', 'managed', 'stuck', 'fails', 'drift'),
+      class: oneOf('noise', 'generated', 'managed', 'stuck', 'fails', 'drift'),
       path: text(),
       reason: text(),
       remedies: listOf(ref('Remedy')),

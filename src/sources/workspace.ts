@@ -13,7 +13,9 @@ export interface RunOptions {
 }
 
 const PREFIX = 'unflap-render-';
-const ABANDONED_AFTER_MS = 3_600_000;
+const LONGEST_TIMEOUT_MS = 3_600_000;
+/** Far more than the longest render, in case the clock is set meanwhile. */
+const ABANDONED_AFTER_MS = 6 * LONGEST_TIMEOUT_MS;
 const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 const open = new Set<Workspace>();
@@ -102,13 +104,15 @@ export async function withWorkspace<T>(use: (workspace: Workspace) => Promise<T>
 function makeFolder(): string {
   const parent = realPath(tmpdir());
   try {
-    // A render that got SIGKILL could not remove its own.
+    const folder = mkdtempSync(join(parent, PREFIX));
+    // A render that got SIGKILL could not remove its own. Ages go by the file system's clock, as ours may be off.
+    const now = lstatSync(folder).mtimeMs;
     for (const name of readdirSync(parent).filter((entry) => entry.startsWith(PREFIX))) {
       const stats = lstatSync(join(parent, name), { throwIfNoEntry: false });
       const isOurs = stats !== undefined && stats.uid === process.getuid?.();
-      if (isOurs && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) remove(join(parent, name));
+      if (isOurs && now - stats.mtimeMs > ABANDONED_AFTER_MS) remove(join(parent, name));
     }
-    return mkdtempSync(join(parent, PREFIX));
+    return folder;
   } catch (error) {
     throw ioError(error, parent);
   }

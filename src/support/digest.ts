@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 
+export const DIGEST_LENGTH = 32;
+
 /** Each part is hashed with its length, so no two lists give one digest. */
 export function digest(parts: Iterable<string | Uint8Array>): string {
   const hash = createHash('sha256');
   for (const part of parts) hash.update(`${part.length}:`).update(part);
-  return hash.digest('hex').slice(0, 32);
+  return hash.digest('hex').slice(0, DIGEST_LENGTH);
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { writeAtomically } from './atomic-write.ts';
 import { attempt } from './attempt.ts';
+import { DIGEST_LENGTH, digest } from './digest.ts';
 import { MEBIBYTE } from './limits.ts';
 
 const MOST_BYTES = 256 * MEBIBYTE;
@@ -14,15 +15,19 @@ export function cacheFolder(): string {
   return UNFLAP_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'unflap');
 }
 
+/** An entry starts with its checksum: output that was cut short would prune objects. */
 export function readCached(folder: string, name: string): Buffer | undefined {
   const path = join(folder, name);
   attempt(() => utimesSync(path, new Date(), new Date()));
   const bytes = attempt(() => readFileSync(path));
-  return bytes?.length ? bytes : undefined;
+  const content = bytes?.subarray(DIGEST_LENGTH);
+  return content && bytes?.toString('latin1', 0, DIGEST_LENGTH) === digest([content]) ? content : undefined;
 }
 
 /** A cache that cannot be written costs only time. */
-export function addCached(folder: string, name: string, bytes: string | Uint8Array): void {
+export function addCached(folder: string, name: string, content: string | Buffer): void {
+  const body = typeof content === 'string' ? Buffer.from(content) : content;
+  const bytes = Buffer.concat([Buffer.from(digest([body])), body]);
   attempt(() => evict(folder, MOST_BYTES - bytes.length));
   attempt(() => writeAtomically(join(folder, name), bytes));
 }

@@ -169,7 +169,7 @@ describeWith(['helm3', 'kustomize'], 'with renderers', () => {
   const env = { PATH: pathWith('helm3', 'kustomize') };
   const chart = 'apiVersion: v2\nname: shop\nversion: 1.0.0\n';
 
-  test('says which generated values survive an edit, and prints none', async () => {
+  test('names each generated field and each lookup, and prints no value', async () => {
     const cwd = folderWith({
       'Chart.yaml': chart,
       'templates/login.yaml': `{{- $live := lookup "v1" "Secret" .Release.Namespace "login" }}
@@ -182,12 +182,27 @@ ${yaml(secret({}))}data:
     const findings = await findingsOf([], { cwd, env });
     expect(findings).toMatchObject([
       { name: 'changing-field', path: 'data.kept', severity: 'notice', origin: { file: 'templates/login.yaml' } },
-      { name: 'changing-field', path: 'data.lost', severity: 'warning' },
+      { name: 'changing-field', path: 'data.lost', severity: 'notice' },
+      { name: 'empty-lookup', severity: 'notice' },
     ]);
     expect(JSON.stringify(findings)).not.toContain(btoa('hidden'));
 
     const accepted = join(folderWith({ 'accept.yaml': findings[0].remedy.snippet }), 'accept.yaml');
-    expect(await findingsOf(['--config', accepted], { cwd, env })).toEqual([]);
+    expect(await findingsOf(['--config', accepted], { cwd, env })).toMatchObject([{ name: 'empty-lookup' }]);
+  });
+
+  test('warns of a lookup that decides whether an object is rendered', async () => {
+    const guarded = `{{- if empty (lookup "v1" "ConfigMap" .Release.Namespace "board") }}
+apiVersion: v1\nkind: ConfigMap\nmetadata: { name: board }\ndata: { notes: nothing yet }\n{{- end }}`;
+    const cwd = folderWith({ 'Chart.yaml': chart, 'templates/board.yaml': guarded, 'templates/other.yaml': clean });
+    expect(await findingsOf([], { cwd, env })).toMatchObject([
+      {
+        name: 'empty-lookup',
+        severity: 'warning',
+        object: { name: 'board' },
+        message: expect.stringContaining('decides whether'),
+      },
+    ]);
   });
 
   test('the pre-commit hook checks what each changed file belongs to, and nothing else', async () => {

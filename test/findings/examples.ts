@@ -59,9 +59,16 @@ const inTwo = (item: Loose, first: Context, second: Context) => [
   ...app(item, { name: 'one', ...first }),
   ...app(item, { name: 'two', ...second }),
 ];
-const changing = (name: string, path: string[], survives: boolean) =>
+const changing = (name: string, path: string[], treatment: string) =>
   app(secret({}), {
-    changingFields: [{ object: { group: '', kind: 'Secret', name }, origin: { file: '0.yaml' }, path, survives }],
+    changingFields: [{ object: { group: '', kind: 'Secret', name }, origin: { file: '0.yaml' }, path, treatment }],
+  });
+
+const lookingUp = (guardsObject: boolean) =>
+  app(secret({}), {
+    emptyLookups: [
+      { kind: 'Secret', namespace: '', name: 'login', template: { file: 'templates/a.yaml', line: 3 }, guardsObject },
+    ],
   });
 
 export const examples: Record<FindingName, Examples> = {
@@ -291,11 +298,20 @@ export const examples: Record<FindingName, Examples> = {
   },
   'changing-field': {
     fires: {
-      'one that is looked up': [changing('login', ['data', 'a'], true), 'survives an edit'],
-      'one that is not': [changing('login', ['data', 'a'], false), 'does not survive'],
-      'a generated name': [changing('login-x7f', ['metadata', 'name'], false), 'metadata.name'],
+      'a password': [changing('login', ['data', 'a'], 'kept'), 'keeps it across every edit'],
+      'a generated name': [
+        changing('login', ['metadata', 'name'], 'renewed'),
+        'only when the rest of the output changes',
+      ],
     },
-    misses: { 'another object': changing('other', ['data', 'a'], false) },
+    misses: { 'another object': changing('other', ['data', 'a'], 'kept') },
+  },
+  'empty-lookup': {
+    fires: {
+      'a lookup': [lookingUp(false), 'in templates/a.yaml:3, and finds nothing'],
+      'one that guards its object': [lookingUp(true), 'decides whether this object is rendered'],
+    },
+    misses: { 'a chart without one': app(secret({}), { emptyLookups: [] }) },
   },
   'unserved-kind': {
     fires: {

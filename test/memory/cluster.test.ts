@@ -32,12 +32,13 @@ describeWith(['helm3', ...clusterTools('1.34')], 'state in Secrets, with only th
   const secretCount = async () =>
     (await cluster.request('GET', '/api/v1/namespaces/unflap-state/secrets')).body.items.length;
 
-  test('16 first renders on two replicas give one answer, and leave one snapshot', async () => {
+  test('16 first renders on two replicas give one answer, and one Secret holds them through any edits', async () => {
     const replicas = [replica('race'), replica('race')];
     const before = await secretCount();
     const outputs = await Promise.all(Array.from({ length: 16 }, (_, index) => replicas[index % 2].generate()));
     expect(new Set(outputs).size).toBe(1);
-    expect(await secretCount()).toBe(before + 2);
+    for (const count of ['2', '3']) await replicas[0].generate({ set: { replicas: count } });
+    expect(await secretCount()).toBe(before + 1);
 
     await outputOf(replicas[0].state(['forget', 'race']));
     expect(await secretCount()).toBe(before);
@@ -101,7 +102,7 @@ describeWith(['helm3', ...clusterTools('1.34')], 'state in Secrets, with only th
       expect(secretIn(edited)).toBe(secretIn(first));
       expect(again).toBe(first);
     }
-    expect(requests).toBeGreaterThan(5);
+    expect(requests).toBeGreaterThan(3);
     proxy.close().closeAllConnections();
   });
 

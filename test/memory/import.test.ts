@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { compareSync } from 'bcryptjs';
 import { describe, expect, test } from 'vitest';
+import type { Json } from '../e2e/fixture/application.ts';
 import { describeWith } from '../support/needs.ts';
 import { jsonLines, outputOf, unflap } from '../support/run.ts';
 import {
@@ -176,5 +177,36 @@ describeWith(['helm3'], 'taking over a running Application', () => {
     const app = application('helm3', {});
     cpSync(join(fixtures, 'state-format-1/state/records'), join(app.stateDir, 'records'), { recursive: true });
     expect(await app.state(['list'])).toMatchObject({ status: 1, stdout: expect.stringContaining('is damaged') });
+  });
+});
+
+describeWith(['helm3'], 'diff and explain on a chart that generates values', () => {
+  const app = application('helm3', withoutLookup);
+  const run = async (args: string[], input?: string) => {
+    const { cwd, env } = app.prepare();
+    const { status, stdout } = await unflap([...args, '-o', 'json', '-n', 'prod'], { cwd, env, input });
+    return { status, ...JSON.parse(stdout) };
+  };
+  const classesIn = ({ objects }: Json) =>
+    objects.flatMap(({ differences }: Json) => differences.map((each: Json) => `${each.class} ${each.path}`));
+
+  test('a generated value is a class of its own, and an edit beside it is still drift', async () => {
+    const live = await app.generate(NATIVE);
+    const checksum = 'generated spec.template.metadata.annotations["checksum/secret"]';
+    const unedited = await run(['diff', '--live', '-'], live);
+    expect(classesIn(unedited)).toEqual(['generated data["app.conf"]', checksum]);
+    expect(unedited).toMatchObject({ status: 0, applications: [{ argoCd: 'out-of-sync', verdict: 'unflap-fixes' }] });
+
+    const edited = await run(['diff', '--live', '-', '--set', 'host=cache'], live);
+    expect(classesIn(edited)).toEqual(['drift data["app.conf"]', 'generated data["app.conf"]', checksum]);
+    expect(edited.status).toBe(1);
+  });
+
+  test('explain says what unflap does with each', async () => {
+    const { objects } = await run(['explain']);
+    expect(objects.flatMap(({ generated }: Json) => generated.map(({ treatment }: Json) => treatment))).toEqual([
+      'kept',
+      'checksum',
+    ]);
   });
 });

@@ -40,10 +40,10 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'generated values', () => {
   types: {{ list (typeOf (randInt 3 4)) (typeOf now) (typeOf (keys .Values.map)) (typeOf (values .Values.map)) | quote }}
   one: {{ randInt 3 4 }} {{ shuffle "aaa" }} {{ gt now.Year 2000 }} {{ now.Format "2006" | len }} {{ date "06" 0 }} {{ ago "" }}
   long: {{ now | dateModify "-49h" | durationRound }} {{ htmlDate .Values.absent | len }} {{ now | dateModify "-2h" | ago }}
-  keys: {{ keys .Values.map (dict "c" 1) | sortAlpha }} {{ .Values.map | values | len }} {{ range $i, $k := keys (dict "z" 1) }}{{ $k }}{{ end }}
+  keys: x{{ keys .Values.map (dict "c" 1) | sortAlpha }} {{ .Values.map | values | len }} {{ range $i, $k := keys (dict "z" 1) }}{{ $k }}{{ end }}
   crypto: {{ encryptAES "k" "plain" | decryptAES "k" }} {{ htpasswd "a:b" "c" | nospace }} {{ htpasswd "u" "p" | trunc 9 }}
   {{- $ca := genCAWithKey "ca" 1 (genPrivateKey "ecdsa") }}{{ $leaf := genSignedCert "a" nil (list "b") 1 $ca }}
-  pem: {{ (buildCustomCert (b64enc $leaf.Cert) (b64enc $leaf.Key)).Cert | trunc 27 | quote }}
+  pem: x{{ (buildCustomCert (b64enc $leaf.Cert) (b64enc $leaf.Key)).Cert | trunc 27 }}
   tpl: {{ tpl .Values.nested . }}{{ if lookup "v1" "Secret" "prod" "db" }}found{{ end }}
   cluster: {{ .Capabilities.KubeVersion.Version }} {{ .Capabilities.APIVersions | uniq | sortAlpha | join "," | sha1sum }}
   release: {{ .Release.IsInstall }} {{ .Release.Revision }} {{ .Template.Name }} {{ len .Files }}
@@ -82,6 +82,7 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'generated values', () => {
       const kustomization = 'namePrefix: a-\nhelmCharts:\n  - name: proxy\n    releaseName: proxy\n';
       const files = {
         ...inCharts,
+        'charts/proxy/values.yaml': 'replicas: 1\n',
         'charts/proxy/Chart.yaml': 'apiVersion: v2\nname: proxy\nversion: 1.0.0',
         'kustomization.yaml': kustomization,
       };

@@ -14,7 +14,7 @@ export const explainCommand: CommandUnknownOpts = sourceCommand('explain')
     action(async (paths, { output, ...flags }) => {
       const { evaluatePaths } = await import('../../pipeline/evaluate.ts');
       const { explain } = await import('../../explain/explain.ts');
-      const report = explain(await evaluatePaths(paths, pipelineOptions(flags)));
+      const report = explain(await evaluatePaths(paths, { ...pipelineOptions(flags), diagnoses: true }));
       if (output === 'json') return { output: `${toJson(report)}\n` };
       return { output: (await import('../text/explain.ts')).formatExplanation(report) };
     }),

@@ -20,6 +20,7 @@ const TONES: Record<Difference['class'], Tone> = {
   stuck: 'red',
   drift: 'red',
   managed: 'yellow',
+  generated: 'cyan',
   noise: 'dim',
 };
 const SHOWS: Record<ArgoCdStatus, string> = {
@@ -76,7 +77,7 @@ function formatDifference(difference: Difference): string {
   const why = prose(hidden ? `${reason} Argo CD does not show this.` : reason, 4);
   // The configuration to try first comes once, at the end.
   const own = remedies.map((remedy, index) => (remedy.config && index === 0 ? { ...remedy, text: '' } : remedy));
-  return title + (path ? table(rows, 4) : '') + why + formatRemedies(own);
+  return title + (path && difference.class !== 'generated' ? table(rows, 4) : '') + why + formatRemedies(own);
 }
 
 /** The noise of one rule. */

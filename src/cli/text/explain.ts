@@ -5,6 +5,13 @@ import { groupBy } from '../../support/group-by.ts';
 import { MODE_NAMES } from './modes.ts';
 import { type Cell, heading, line, prose, showValue, table } from './terminal.ts';
 
+const TREATMENTS: Record<ExplainedObject['generated'][number]['treatment'], string> = {
+  kept: 'kept across every edit',
+  renewed: 'renewed only when something else changes',
+  checksum: 'changes only with what it covers',
+  sorted: 'always sorted',
+};
+
 /** First what keeps an Application from settling, then what makes no difference to it. */
 export function formatExplanation({ objects, objectCount }: ExplainReport): string {
   const only = (matters: boolean): ExplainedObject[] =>
@@ -12,9 +19,10 @@ export function formatExplanation({ objects, objectCount }: ExplainReport): stri
       .map((each) => ({
         ...each,
         causes: matters ? each.causes : [],
+        generated: matters ? each.generated : [],
         changes: each.changes.filter((change) => change.matters === matters),
       }))
-      .filter(({ causes, changes }) => causes.length + changes.length > 0);
+      .filter(({ causes, generated, changes }) => causes.length + generated.length + changes.length > 0);
   const harmless = only(false);
   const aside =
     harmless.length > 0 ? [line([['The changes below make no difference to the sync status.', 'bold']])] : [];
@@ -30,7 +38,9 @@ function summary(objects: readonly ExplainedObject[], objectCount: number): stri
   const changed = objects.filter(({ changes }) => changes.length > 0);
   const changes = changed.flatMap((each) => each.changes);
   const total = count(objectCount, 'object');
-  if (changes.length === 0) return line([[`No changes to ${total}.`, 'bold']]);
+  const fields = objects.flatMap((each) => each.generated).length;
+  const held = fields > 0 ? ` unflap also holds ${count(fields, 'generated field')} still.` : '';
+  if (changes.length === 0) return line([[`No changes to ${total}.${held}`, 'bold']]);
   const amount = changes.filter(({ matters }) => matters).length;
   const where = changed.every(({ mode }) => mode)
     ? 'in the Application’s mode'
@@ -38,7 +48,7 @@ function summary(objects: readonly ExplainedObject[], objectCount: number): stri
       ? 'in at least one mode'
       : 'in any mode';
   const needed = `${amount || 'None'} ${amount > 1 ? 'matter' : 'matters'} ${where}.`;
-  return line([[`${count(changes.length, 'change')} to ${changed.length} of ${total}. ${needed}`, 'bold']]);
+  return line([[`${count(changes.length, 'change')} to ${changed.length} of ${total}. ${needed}${held}`, 'bold']]);
 }
 
 function describeObject(explained: ExplainedObject): string {
@@ -55,7 +65,15 @@ function describeObject(explained: ExplainedObject): string {
     );
     return title + (matters ? prose(reason, 4) : '') + table(changes.map(toRow), 4);
   });
-  return [heading(explained), ...causes, ...byRule].join('');
+  const generated = explained.generated.map(({ path, treatment }): Cell[] => [path, TREATMENTS[treatment]]);
+  const title = line(
+    [
+      ['generated', 'cyan'],
+      ['matters in every mode: the chart gives these new values on each render', 'yellow'],
+    ],
+    2,
+  );
+  return [heading(explained), ...causes, generated.length > 0 ? title + table(generated, 4) : '', ...byRule].join('');
 }
 
 function describeModes(modes: readonly DiffMode[]): string {

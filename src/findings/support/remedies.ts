@@ -9,7 +9,7 @@ import { formatLocation } from '../../support/errors.ts';
 import type { Subject } from '../subject.ts';
 
 /** YAML under a comment that says where it goes. */
-export function snippetFor(place: 'the Application' | '.unflap.yaml', content: Fields): string {
+export function snippetFor(place: 'the Application', content: Fields): string {
   return `# In ${place}\n${toYaml(content)}`;
 }
 

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { groupOf, identify } from '../../manifest/identity.ts';
-import { childAt, formatPath, type Path, stringAt } from '../../manifest/path.ts';
-import type { Fields } from '../../manifest/value.ts';
+import { childAt, formatPath, type Path, stringAt, withValueAt } from '../../manifest/path.ts';
 import { isEqual, isFields, type KubeObject, type Manifest, type Value } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
 import { isCrd } from '../../schema/crd.ts';
@@ -120,16 +119,11 @@ export function differencesBetween(manifests: readonly Manifest[], others: reado
 
 /** The manifests with these values in these fields. All else is shared. */
 export function withValues(manifests: readonly Manifest[], edits: readonly (Field & { value: Value })[]): Manifest[] {
-  const replaced = (holder: Value | undefined, [key, ...rest]: Path, value: Value): Value => {
-    if (key === undefined) return value;
-    const child = replaced(childAt(holder, key), rest, value);
-    return Array.isArray(holder) ? holder.with(Number(key), child) : { ...(holder as Fields), [key]: child };
-  };
   const byManifest = groupBy(edits, ({ manifest }) => manifest);
   return manifests.map((manifest) => ({
     origin: manifest.origin,
     object: (byManifest.get(manifest) ?? []).reduce(
-      (object, { path, value }) => replaced(object, path, value) as KubeObject,
+      (object, { path, value }) => withValueAt(object, path, value) as KubeObject,
       manifest.object,
     ),
   }));

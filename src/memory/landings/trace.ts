@@ -10,7 +10,9 @@ const WORD = /[\w+/]/;
 export function unexplained(one: Run, another: Run): Difference[] {
   const [search, searchOther] = [searchFor(one.calls), searchFor(another.calls)];
   return differencesBetween(one.manifests, another.manifests).filter(
-    (at) => !isChecksum(at) && masked(textOf(at, at.value), search) !== masked(textOf(at, at.other), searchOther),
+    (at) =>
+      typeof at.value === 'object' ||
+      (!isChecksum(at) && masked(textOf(at, at.value), search) !== masked(textOf(at, at.other), searchOther)),
   );
 }
 
@@ -64,5 +66,6 @@ function differingPart(line: string, other: string): [start: number, end: number
   while (end > start && line[end - 1] === other[other.length - (line.length - end) - 1]) end--;
   while (WORD.test(line[start - 1] ?? '')) start--;
   while (WORD.test(line[end] ?? '')) end++;
-  return [start, end];
+  // After the zone of a time, a native render prints a reading of its clock.
+  return [start, end + (/^ [+-]\d{4} \w+/.exec(line.slice(end))?.[0].length ?? 0)];
 }

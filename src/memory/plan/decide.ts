@@ -38,7 +38,7 @@ export async function decide(
   };
 
   const kept = calls.filter(({ treatment }) => treatment === 'kept');
-  const { claims, doubts } = claimPlaces(kept, record, permitOf);
+  const { claims, doubts } = claimPlaces(kept, record, circumstances.request.origin, permitOf);
   const problems: Problem[] = doubts.map((field) => ({ kind: 'doubt', field }));
   const claimsByCall = groupBy(claims, ({ placed }) => placed);
   const values = new Map(
@@ -60,8 +60,11 @@ export async function decide(
     if (certificate && !certificate.renewsItself && Date.now() >= failureTime(certificate)) {
       problems.push({ kind: 'expiry', field, notAfter: certificate.notAfter });
     }
-    if (replaced?.result.Cert && placed.feeds.length > 0 && !isTrustedOnlyHere(placed))
-      problems.push({ kind: 'keyless', field });
+    // The key that an import lacks may be the authority's own, or one that it is given.
+    const hadCertificate = [replaced, ...(assignment.value?.versions ?? [])].some((old) => old?.result.Cert);
+    const losesAuthority =
+      hadCertificate && placed.feeds.length > 0 && [assignment, ...inputs].some((each) => each.replaced?.isImported);
+    if (losesAuthority && !isTrustedOnlyHere(placed)) problems.push({ kind: 'keyless', field });
     const unread =
       live && origin === 'made' && !assignment.value && placed.landings.find((at) => mayHoldValue(at, live));
     if (unread && !permitOf(describe(unread), ['renew'])) problems.push({ kind: 'unread', field: describe(unread) });
@@ -75,11 +78,16 @@ export async function decide(
   });
 
   const permits = record.permits.filter((permit) => !used.has(permit));
-  const { preview } = circumstances.request;
+  const { preview, origin } = circumstances.request;
   const update = {
     values:
       preview === undefined
-        ? updatedValues(record, assignments, claimsByCall, objects)
+        ? updatedValues(
+            record,
+            assignments,
+            claimsByCall,
+            (place) => objects.has(place.object) || place.origin === origin,
+          )
         : previewedValues(record, assignments, claimsByCall, preview),
     permits,
   };

@@ -25,38 +25,39 @@ interface Known {
 export function claimPlaces(
   calls: readonly PlacedCall[],
   { values, salt, isRenamed }: StateRecord,
+  origin: string,
   permitOf: (field: string, choices: readonly ('keep' | 'renew')[]) => string | undefined,
 ): { claims: Claim[]; doubts: string[] } {
   const groupOf = ({ place }: Known | Claim): string => `${describe(place)} ${place.role}`;
   const known = values.flatMap((value) => value.places.map((place) => ({ place, value })));
   const knownByGroup = groupBy(known, groupOf);
-  const claims = claimsOf(calls, salt);
+  const claims = claimsOf(calls, salt, origin);
   const doubts: string[] = [];
 
-  for (const [group, present] of groupBy(claims, groupOf)) {
-    const { gone, come } = pairWithin(knownByGroup.get(group) ?? [], present);
-    const field = describe((present[0] as Claim).place);
-    if (gone.length === 0 || come.length === 0) continue;
-    const permit = permitOf(field, gone.length === come.length ? ['keep', 'renew'] : ['renew']);
-    if (permit === 'keep') pairInOrder(gone, come);
+  function settle(candidates: readonly Known[], present: readonly Claim[], goesByOrder: boolean): void {
+    const { gone, come } = pairWithin(candidates, present);
+    const field = come[0] && describe(come[0].place);
+    if (!field || gone.length === 0) return;
+    const isEven = gone.length === come.length;
+    const permit = isEven && goesByOrder ? 'keep' : permitOf(field, isEven ? ['keep', 'renew'] : ['renew']);
+    if (permit === 'keep') for (const [index, claim] of come.entries()) claim.value = gone[index]?.value;
     if (!permit) doubts.push(field);
   }
+
+  for (const [group, present] of groupBy(claims, groupOf)) settle(knownByGroup.get(group) ?? [], present, false);
   if (isRenamed) {
-    const anyObject = ({ place }: Known | Claim): string =>
+    const inAnyObject = ({ place }: Known | Claim): string =>
       `${place.object.split(' ')[0]} ${place.field} ${place.role}`;
     const taken = new Set(claims.map(({ value }) => value));
-    const gone = groupBy(
+    const left = groupBy(
       known.filter(({ place, value }) => place.isCurrent && !taken.has(value)),
-      anyObject,
+      inAnyObject,
     );
-    for (const [group, come] of groupBy(
+    const unclaimed = groupBy(
       claims.filter(({ value }) => !value),
-      anyObject,
-    )) {
-      if (gone.get(group)?.length === come.length) pairInOrder(gone.get(group) ?? [], come);
-      else if (gone.has(group))
-        doubts.push(...come.map(({ place }) => describe(place)).filter((field) => !permitOf(field, ['renew'])));
-    }
+      inAnyObject,
+    );
+    for (const [group, present] of unclaimed) settle(left.get(group) ?? [], present, true);
   }
   return { claims, doubts };
 }
@@ -91,11 +92,7 @@ function pairWithin(known: readonly Known[], present: readonly Claim[]): { gone:
   return { gone: gone.filter(({ place }) => place.isCurrent), come: come.filter(({ placed }) => !settled.has(placed)) };
 }
 
-function pairInOrder(gone: readonly Known[], come: readonly Claim[]): void {
-  for (const [index, claim] of come.entries()) claim.value = gone[index]?.value;
-}
-
-function claimsOf(calls: readonly PlacedCall[], salt: string): Claim[] {
+function claimsOf(calls: readonly PlacedCall[], salt: string, origin: string): Claim[] {
   // A line can hold a password that the user set.
   const hash = (...texts: string[]): string => digest([salt, ...texts]).slice(0, 12);
   const drafts = calls.flatMap((placed) =>
@@ -124,7 +121,16 @@ function claimsOf(calls: readonly PlacedCall[], salt: string): Claim[] {
       lastWord && bySource.get(sourceOf(draft))?.length === 1 ? hash(site.source, lastWord, headings) : '',
     ];
     const { object, field } = landing;
-    const place = { object, field, role, source: hash(site.source), item: item && hash(item), keys, isCurrent: true };
+    const place = {
+      object,
+      field,
+      role,
+      source: hash(site.source),
+      item: item && hash(item),
+      keys,
+      origin,
+      isCurrent: true,
+    };
     return { placed, landing, place };
   });
 }

@@ -15,7 +15,7 @@ export function updatedValues(
   { values, isRenamed }: StateRecord,
   assignments: readonly Assignment[],
   claims: ReadonlyMap<PlacedCall, readonly Claim[]>,
-  objects: ReadonlySet<string>,
+  isInRender: (place: Place) => boolean,
 ): KeptValue[] {
   const updated = (old: KeptValue | undefined, users: readonly Assignment[]): KeptValue => {
     const present = users
@@ -25,7 +25,7 @@ export function updatedValues(
     const ids = new Set(present.map(({ place }) => idOf(place)));
     const earlier = (old?.places ?? [])
       .filter((place) => !ids.has(idOf(place)))
-      .map((place) => (isRenamed || objects.has(place.object) ? { ...place, isCurrent: false } : place));
+      .map((place) => (isRenamed || isInRender(place) ? { ...place, isCurrent: false } : place));
     const versions = [
       ...new Map(
         users.map(({ version }): [string, Version] => [version.basis, { ...version, preview: undefined }]),

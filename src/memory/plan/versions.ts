@@ -43,6 +43,8 @@ export interface Request {
   readonly preview?: string;
   /** Stands for all that Helm is given. */
   readonly inputs: string;
+  /** Stands for the repository and the path. Two sources of one chart and release share a record. */
+  readonly origin: string;
 }
 
 /** Finds or begins a version for each kept call, in order, since one result can be an argument of the next call. */

@@ -36,7 +36,9 @@ const place = v.object({
   source: text,
   item: text,
   keys: texts,
-  /** The last render of this object had it. */
+  /** Stands for the source that rendered it. */
+  origin: text,
+  /** The last render of that source, or of this object, had it. */
   isCurrent: v.boolean(),
 });
 

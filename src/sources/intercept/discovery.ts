@@ -26,15 +26,26 @@ export function discovery(capabilities: () => Promise<HelmCapabilities>): Handle
     if (path === '/version') {
       return { body: { gitVersion: KubeVersion.Version, major: KubeVersion.Major, minor: KubeVersion.Minor } };
     }
-    // Helm joins a group and a version with a slash, so "apps/v1/Deployment" can pass for a version of "apps".
-    const groupOf = (text: string): string => text.slice(0, Math.max(0, text.indexOf('/')));
-    const groups = [...groupBy([...new Set(APIVersions)], groupOf)].filter(([name]) => !name === (path === '/api'));
-    const items = groups.map(([name, members]) => ({
+    const entries = APIVersions.map(parseApiVersion).filter(({ group }) => !group === (path === '/api'));
+    const items = [...groupBy(entries, ({ group }) => group)].map(([name, members]) => ({
       metadata: { name },
-      versions: members.map((text) => ({ version: name ? text.slice(name.length + 1) : text })),
+      versions: [...groupBy(members, ({ version }) => version)].map(([version, served]) => ({
+        version,
+        resources: served.flatMap(({ kind }) =>
+          kind ? [{ resource: kind.toLowerCase(), responseKind: { kind } }] : [],
+        ),
+      })),
     }));
     return { body: { apiVersion: DISCOVERY_API, kind: 'APIGroupDiscoveryList', items }, type: DISCOVERY_TYPE };
   };
+}
+
+/** Reads "v1", "v1/Pod", "apps/v1" and "apps/v1/Deployment". Only a kind starts with a capital letter. */
+function parseApiVersion(text: string): { group: string; version: string; kind: string | undefined } {
+  const parts = text.split('/');
+  const kind = parts.length > 1 && /^[A-Z]/.test(parts.at(-1) ?? '') ? parts.pop() : undefined;
+  const version = parts.pop() ?? '';
+  return { group: parts.join('/'), version, kind };
 }
 
 /** Asks Helm itself, once for each Helm and each set of flags. */

@@ -1,0 +1,68 @@
+import { type Path, valueAt, withValueAt } from '../manifest/path.ts';
+import type { KubeObject } from '../manifest/value.ts';
+import { type ChangingField, changingFieldsIn } from '../rules/evaluation.ts';
+import { advice, command } from './commands.ts';
+import type { Judgement } from './judge.ts';
+import { compare, type Found, type Pair, pairOf } from './pair.ts';
+
+const REASONS: Record<ChangingField['treatment'], string> = {
+  kept: 'The chart generates this value anew each time Argo CD renders it, so each sync replaces it. unflap keeps it.',
+  renewed:
+    'The chart puts a random value or the time here on each render. unflap changes it only when something else changes.',
+  checksum:
+    'This checksum covers a generated value, so it changes on each render and each sync restarts the pods. unflap holds it still.',
+  sorted: "The chart lists a map's keys here, and Helm gives them in a random order. unflap sorts them.",
+};
+
+function overlaps(one: Path, other: Path): boolean {
+  return one.every((step, index) => index >= other.length || step === other[index]);
+}
+
+/** Whether a difference is only that two renders gave two values. */
+export function isByChance({ desiredPath }: Found, { manifest, evaluation }: Pair): boolean {
+  return changingFieldsIn(evaluation, manifest.rendered).some(
+    ({ path, hasLiveValue }) => !hasLiveValue && overlaps(path, desiredPath),
+  );
+}
+
+/** The generated fields that Argo CD shows as a difference: natively all that it compares, from its next render on. */
+export function generatedDifferences(pair: Pair, byChance: readonly Found[], isOnPlugin: boolean): [Path, Judgement][] {
+  const { manifest, evaluation, live } = pair;
+  const fields = live ? changingFieldsIn(evaluation, manifest.rendered) : [];
+  const differs = ({ path, differsFromStore }: ChangingField): boolean =>
+    differsFromStore === true || byChance.some(({ desiredPath }) => overlaps(path, desiredPath));
+  const shown = (isOnPlugin ? fields.filter(differs) : fields).filter(({ path }) => isCompared(path, pair));
+  return shown.map((field) => [field.path, isOnPlugin ? onPlugin(field, pair) : natively(field, pair)]);
+}
+
+/** The Application may ignore the field. Another value in it tells. */
+function isCompared(path: Path, { manifest, live, evaluation }: Pair): boolean {
+  const object = withValueAt(manifest.object, path, 'YW5vdGhlcg==') as KubeObject;
+  if (valueAt(manifest.object, path) === undefined || !live) return false;
+  return compare(object, pairOf({ ...manifest, object }, live, evaluation)).some(({ desiredPath }) =>
+    overlaps(path, desiredPath),
+  );
+}
+
+function adoption({ evaluation: { name, declared } }: Pair): string {
+  return declared && name ? command('unflap', 'adopt', name.replace('_', '/')) : '';
+}
+
+function natively({ treatment }: ChangingField, pair: Pair): Judgement {
+  const title =
+    'Take over the running values with "unflap adopt", and then move the Application to unflap with "unflap migrate".';
+  return { class: 'generated', reason: REASONS[treatment], remedies: [{ title, text: adoption(pair) }] };
+}
+
+function onPlugin({ differsFromStore }: ChangingField, pair: Pair): Judgement {
+  if (!differsFromStore) {
+    const reason = 'The chart generates this, and unflap changes it along with the other differences.';
+    return { class: 'generated', reason, remedies: [advice('Sync the Application.')] };
+  }
+  return {
+    class: 'generated',
+    reason:
+      'The chart generates this value, and unflap keeps another one than the live object has. A sync replaces the live one.',
+    remedies: [{ title: 'To keep the live value, have unflap take it over. Otherwise sync.', text: adoption(pair) }],
+  };
+}
