@@ -15,7 +15,7 @@ import { identityOf } from './identity.ts';
 import { inputsKey } from './inputs-key.ts';
 import { accessTo, checkNotMoved, foreignError } from './ownership.ts';
 import { withSyncedPreviews } from './plan/update.ts';
-import type { Receipt } from './receipt.ts';
+import { type Receipt, syncedRevisionsIn } from './receipt.ts';
 import { type Replay, replay } from './replay.ts';
 import type { Memory } from './settings.ts';
 import { type Entry, Ledger } from './stores/ledger.ts';
@@ -88,7 +88,7 @@ export async function remember(
       if (record && access !== 'stale' && !isStranger) {
         checkNotMoved(record);
         if (access === 'foreign') throw foreignError(record, owner);
-        before = withSyncedPreviews(record, match && match.kind !== 'absent' ? match.application.syncedRevisions : []);
+        before = withSyncedPreviews(record, syncedRevisionsIn(match));
         if (match?.kind === 'matched' && !isPreview) before = { ...before, owner };
         // What the Application itself renders outside a Secret may show there. What a branch renders may not.
         if (match && before.imported?.isNew)
@@ -111,7 +111,10 @@ export async function remember(
     const { settled, outline, round } = result;
     if (!memory) return result;
     if (outline !== undefined && outline !== guess && !isDryRun) addCached(memory.cache, guessKey, outline);
-    const receiptFor = (record: string): Receipt => ({ identity, record, until: dueTime(result) });
+    const previews = (settled?.record.values ?? []).flatMap(({ versions }) =>
+      versions.flatMap(({ preview }) => preview?.revisions ?? []),
+    );
+    const receiptFor = (record: string): Receipt => ({ identity, record, until: dueTime(result), previews });
     const unchanged = receiptFor(entry?.stored ? digest([entry.stored.bytes]) : '');
     if (!settled) return { ...result, receipt: round.hasOrder ? unchanged : undefined };
 

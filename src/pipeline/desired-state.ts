@@ -44,7 +44,7 @@ export async function desiredState(
     const key =
       memory && inputs && digest([version, inputsKey(inputs), settings.fingerprint, requestKey(source, options)]);
     const cached = memory && key ? readCachedOutput<Omit<DesiredState, 'output'>>(memory.cache, key) : undefined;
-    if (memory && cached && (!cached.receipt || (await holds(cached.receipt, memory)))) {
+    if (memory && cached && (!cached.receipt || (await holds(cached.receipt, memory, options.match)))) {
       return { ...cached, report: { ...cached.report, generated: [], renewed: [], isCached: true } };
     }
 

@@ -47,7 +47,11 @@ export class Answers {
     const { rendered, fingerprint } = kept;
     const { reuse, receipt, report } = rendered;
     if (!reuse || fingerprint !== fingerprintOf(circumstances, reuse.usesRevision)) return undefined;
-    if (!areUnchanged(reuse) || (receipt && !(await holds(receipt, sidecarMemory(process.env))))) return undefined;
+    if (
+      !areUnchanged(reuse) ||
+      (receipt && !(await holds(receipt, sidecarMemory(process.env), circumstances.cluster?.match)))
+    )
+      return undefined;
     return { ...rendered, report: { ...report, generated: [], renewed: [] } };
   }
 

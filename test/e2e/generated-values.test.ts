@@ -128,8 +128,9 @@ describeInArgoCd('generated values in Argo CD', (argo) => {
     expect(suggested(message, 'move')).toEqual(expect.arrayContaining(['old-name', '--to-app', 'new-name']));
 
     await repository.commit({ '.unflap.yaml': 'generated: { renamedFrom: old-name }' });
-    expect(await errorOf(app)).toBe('');
+    await app.refresh('hard');
     await app.sync();
+    expect(await errorOf(app)).toBe('');
     expect(await secretOf(argo(), 'old-name')).toEqual(data);
   });
 

@@ -298,11 +298,8 @@ export const examples: Record<FindingName, Examples> = {
   },
   'changing-field': {
     fires: {
-      'a password': [changing('login', ['data', 'a'], 'kept'), 'keeps it across every edit'],
-      'a generated name': [
-        changing('login', ['metadata', 'name'], 'renewed'),
-        'only when the rest of the output changes',
-      ],
+      'a password': [changing('login', ['data', 'a'], 'kept'), 'generates this value anew'],
+      'a generated name': [changing('login', ['metadata', 'name'], 'renewed'), 'a random value or the time'],
     },
     misses: { 'another object': changing('other', ['data', 'a'], 'kept') },
   },

@@ -45,14 +45,16 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'generated values', () => {
   {{- $ca := genCAWithKey "ca" 1 (genPrivateKey "ecdsa") }}{{ $leaf := genSignedCert "a" nil (list "b") 1 $ca }}
   pem: x{{ (buildCustomCert (b64enc $leaf.Cert) (b64enc $leaf.Key)).Cert | trunc 27 }}
   tpl: {{ tpl .Values.nested . }}{{ if lookup "v1" "Secret" "prod" "db" }}found{{ end }}
-  cluster: {{ .Capabilities.KubeVersion.Version }} {{ .Capabilities.APIVersions | uniq | sortAlpha | join "," | sha1sum }}
+  cluster: {{ .Capabilities.KubeVersion.Version }} {{ .Capabilities.APIVersions | uniq | sortAlpha | join "," }}
   release: {{ .Release.IsInstall }} {{ .Release.Revision }} {{ .Template.Name }} {{ len .Files }}
   last: |+
     kept
 
 `,
       };
-      const app = application(helm, files, { KUBE_API_VERSIONS: 'v1,v1/Pod,x.example/v1/Thing' });
+      const app = application(helm, files, {
+        KUBE_API_VERSIONS: 'v1,v1/Pod,apps/v1,apps/v1/Deployment,x.example/v1/Thing',
+      });
       expect(await app.generate()).toBe(await app.generate(NATIVE));
     });
 

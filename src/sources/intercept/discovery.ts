@@ -26,7 +26,9 @@ export function discovery(capabilities: () => Promise<HelmCapabilities>): Handle
     if (path === '/version') {
       return { body: { gitVersion: KubeVersion.Version, major: KubeVersion.Major, minor: KubeVersion.Minor } };
     }
-    const entries = APIVersions.map(parseApiVersion).filter(({ group }) => !group === (path === '/api'));
+    const entries = APIVersions.map((text) => entryFor(text, APIVersions)).filter(
+      ({ group }) => !group === (path === '/api'),
+    );
     const items = [...groupBy(entries, ({ group }) => group)].map(([name, members]) => ({
       metadata: { name },
       versions: [...groupBy(members, ({ version }) => version)].map(([version, served]) => ({
@@ -41,9 +43,11 @@ export function discovery(capabilities: () => Promise<HelmCapabilities>): Handle
 }
 
 /** Reads "v1", "v1/Pod", "apps/v1" and "apps/v1/Deployment". Only a kind starts with a capital letter. */
-function parseApiVersion(text: string): { group: string; version: string; kind: string | undefined } {
+function entryFor(text: string, all: readonly string[]): { group: string; version: string; kind?: string } {
   const parts = text.split('/');
   const kind = parts.length > 1 && /^[A-Z]/.test(parts.at(-1) ?? '') ? parts.pop() : undefined;
+  // A kind must not bring in a version that was not listed. Helm joins the two as a path, so ".." drops the "v1".
+  if (kind && !all.includes(parts.join('/'))) return { group: '', version: 'v1', kind: `../${text}` };
   const version = parts.pop() ?? '';
   return { group: parts.join('/'), version, kind };
 }

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
+import { readDocuments } from '../../manifest/documents.ts';
+import { valueAt } from '../../manifest/path.ts';
 import type { Value } from '../../manifest/value.ts';
 import { cachedIn, once } from '../../support/cached.ts';
 import { readText } from '../../support/files.ts';
@@ -11,6 +13,8 @@ import { type ChartCopy, copyChart } from './chart-copy.ts';
 import { discovery, helmCapabilities } from './discovery.ts';
 import { type Handler, withEndpoint } from './endpoint.ts';
 import { QUESTION_API } from './wrappers.ts';
+
+const HOOK = 'helm.sh/hook';
 
 /** One chart, and the way to run `helm template` on it. */
 export interface HelmCommand {
@@ -105,6 +109,11 @@ function joinWritten(log: string, folder: string): string {
       .join(''),
   );
   // Helm trims the end of what it prints before the hooks.
-  const end = documents.findLastIndex((document) => !/^\s+["']?helm\.sh\/hook["']?:/m.test(document));
+  const end = documents.findLastIndex((document) => !isHook(document));
   return documents.map((document, index) => (index === end ? `${document.trimEnd()}\n` : document)).join('');
+}
+
+function isHook(text: string): boolean {
+  const documents = text.includes(HOOK) ? readDocuments(text, 'the output of helm') : [];
+  return documents.some(({ value }) => valueAt(value, ['metadata', 'annotations', HOOK]) !== undefined);
 }
