@@ -59,6 +59,7 @@ function classify({ class: kind, rule, manager }: Difference): { tone: string; b
   const classes: Record<Difference['class'], { tone: string; badge: string }> = {
     noise: { tone: 'good', badge: `fixed by the rule ${rule}` },
     managed: { tone: 'warning', badge: `written by ${manager}` },
+    generated: { tone: 'good', badge: 'generated, and kept by unflap' },
     stuck: { tone: 'error', badge: 'a sync will not fix it' },
     fails: { tone: 'error', badge: 'the sync or the diff fails' },
     drift: { tone: 'error', badge: 'drift' },
