@@ -3,6 +3,7 @@ import { limits } from '../support/limits.ts';
 import { checkInputSize } from '../support/text.ts';
 import { tooDeep } from './load.ts';
 import type { AliasBudget } from './load-exactly.ts';
+import { checkObjectSizes } from './object-size.ts';
 import { checkLineEnds, checkSecretKeys } from './slips.ts';
 import type { Value } from './value.ts';
 import { parseYaml } from './yaml.ts';
@@ -80,6 +81,7 @@ function readJsonObjects({ text, locate, budget }: Stream, documents: Document[]
     const origin = locate(start);
     // JSON.parse rounds past 53 bits. Argo CD reads each JSON object once more as YAML, too.
     if (hasLongNumber) value = parseYaml(source.replaceAll('\x85', '\\x85'), origin, budget);
+    if (source.length > limits.objectValues) checkObjectSizes(value, origin);
     if (value !== null) documents.push({ value, origin });
     offset = end;
   }

@@ -1,5 +1,4 @@
 import { type Location, UnflapError } from '../support/errors.ts';
-import { limits } from '../support/limits.ts';
 import { type Document, readDocuments } from './documents.ts';
 import { joinedAt, markJoined, refuseJoined } from './joined.ts';
 import { isFields, type KubeObject, type Manifest, type Value } from './value.ts';
@@ -42,16 +41,5 @@ function flatten(value: Value, origin: Location, what: string): Manifest[] {
   if (typeof value.apiVersion !== 'string' || !value.apiVersion) throw reject(`this ${value.kind} has no "apiVersion"`);
   if (value.metadata != null && !isFields(value.metadata))
     throw reject(`the metadata of this ${value.kind} is not a map`);
-  if (countValues(value) > limits.objectValues) {
-    const limit = limits.objectValues.toLocaleString('en');
-    throw new UnflapError('limit', `this ${value.kind} has more than the limit of ${limit} values`, origin);
-  }
   return [{ object: value as KubeObject, origin }];
-}
-
-function countValues(value: Value | undefined): number {
-  let count = 1;
-  if (Array.isArray(value)) for (const item of value) count += countValues(item);
-  else if (isFields(value)) for (const key in value) count += countValues(value[key]);
-  return count;
 }

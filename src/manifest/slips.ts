@@ -8,6 +8,7 @@ export const NON_BREAKING_SPACE = '\u00a0';
 
 const PASTED_MARKS: readonly [RegExp, string][] = [
   [/^(?:```|~~~)/, 'this line is a Markdown code fence, not YAML; delete it and its counterpart'],
+  [/^\/\//, 'neither YAML nor JSON has comments that start with "//"; delete this line'],
   [
     /^[ -]*(?:[\w./"-]+:)?\u00a0/,
     'this line has a non-breaking space (U+00A0), as text from a web page often does; replace each with a plain space',

@@ -4,6 +4,7 @@ import { MERGE } from './dialect.ts';
 import { markIfJoined, type TopLevelKey } from './joined.ts';
 import { load, type ParserState } from './load.ts';
 import { type AliasBudget, loadExactly } from './load-exactly.ts';
+import { checkObjectSizes } from './object-size.ts';
 import { NON_BREAKING_SPACE, pastedMarkIn } from './slips.ts';
 import { isFields, type Value } from './value.ts';
 
@@ -11,30 +12,34 @@ import { isFields, type Value } from './value.ts';
 export function parseYaml(source: string, start: Location, budget: AliasBudget = { bytes: limits.aliasBytes }): Value {
   // In YAML 1.1, which Go reads, U+0085 is a line break.
   const text = source.replaceAll('\x85', '\n');
-  const keys: TopLevelKey[] = [];
-  let lastKeyEnd = 0;
-  let isPlain = true;
-  let value: Value;
-  try {
-    const loaded = load(text, start, (state) => {
-      isPlain &&= readsAlikeInGo(state);
-      // A document that needs a repair is parsed again from its start.
-      if (isTopLevelKey(state) && state.position > lastKeyEnd) {
-        keys.push({ name: state.result, line: (start.line ?? 1) + state.line });
-        lastKeyEnd = state.position;
-      }
-    });
-    value = isPlain ? (loaded as Value) : loadExactly(text, start, budget);
-  } catch (error) {
-    const isSyntax = error instanceof UnflapError && error.code === 'syntax';
-    throw (isSyntax && pastedMarkIn(text, start, error.location?.line)) || error;
-  }
+  const { value, keys } = parse(text, start, budget);
   // Non-breaking spaces can also leave valid YAML: one long text, or a map without any nesting.
   const isFlattened = typeof value === 'string' || keys.some(({ name }) => name.startsWith(NON_BREAKING_SPACE));
   const slip = isFlattened && pastedMarkIn(text, start);
   if (slip) throw slip;
   markIfJoined(value, keys, start.file);
   return value;
+}
+
+/** Also gives the top-level keys as they are written, with any repeats. */
+function parse(text: string, start: Location, budget: AliasBudget): { value: Value; keys: TopLevelKey[] } {
+  // By position, as a document that needs a repair is parsed again from its start.
+  const keys = new Map<number, TopLevelKey>();
+  let [isPlain, nodes] = [true, 0];
+  try {
+    const loaded = load(text, start, (state) => {
+      nodes++;
+      isPlain &&= readsAlikeInGo(state);
+      if (isTopLevelKey(state)) keys.set(state.position, { name: state.result, line: (start.line ?? 1) + state.line });
+    });
+    const value = isPlain ? (loaded as Value) : loadExactly(text, start, budget);
+    // Counting takes time, and only aliases give more values than there are nodes.
+    if (nodes > limits.objectValues || !isPlain) checkObjectSizes(value, start);
+    return { value, keys: [...keys.values()] };
+  } catch (error) {
+    const isSyntax = error instanceof UnflapError && error.code === 'syntax';
+    throw (isSyntax && pastedMarkIn(text, start, error.location?.line)) || error;
+  }
 }
 
 const COLON_FOLLOWS = /\s*:/y;

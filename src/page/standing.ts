@@ -13,6 +13,10 @@ export function differsFromLive({ live }: PreviewObject): boolean {
   return live !== undefined && live.status !== 'synced' && live.status !== 'skipped';
 }
 
+function isOutOfSync({ live }: PreviewObject): boolean {
+  return live?.status === 'out-of-sync';
+}
+
 export function hasFindings({ findings }: PreviewObject): boolean {
   return findings.length > 0;
 }
@@ -26,7 +30,16 @@ export function hasGenerated({ generated }: PreviewObject): boolean {
 }
 
 /** What is wrong in the cluster now comes before what could go wrong. */
-const URGENCIES = [differsFromLive, hasError, needsAttention, isRewritten, hasGenerated, hasFindings, () => true];
+const URGENCIES = [
+  isOutOfSync,
+  differsFromLive,
+  hasError,
+  needsAttention,
+  isRewritten,
+  hasGenerated,
+  hasFindings,
+  () => true,
+];
 
 export function byUrgency(left: PreviewObject, right: PreviewObject): number {
   const rank = (object: PreviewObject): number => URGENCIES.findIndex((applies) => applies(object));

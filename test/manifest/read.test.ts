@@ -91,6 +91,7 @@ describe('bad input', () => {
     [`${head}---\n${head}`.replaceAll('\n', '\r'), 'a.yaml: the lines end in a carriage return'],
     [`--- # a\n${head}`.replaceAll('\n', '\r'), 'a.yaml: the lines end in a carriage return'],
     [`${head}data: [${'{},'.repeat(250_000)}]`, 'a.yaml:1: this Secret has more than the limit of 250,000 values'],
+    [`// A note\n${json('a')}`, 'a.yaml:1: neither YAML nor JSON has comments'],
     ['- a', 'a.yaml:1: the document is not a Kubernetes object: it is not a map'],
     ['apiVersion: v1', 'it has no "kind"'],
     ['kind: Secret', 'this Secret has no "apiVersion"'],

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { copy } from '../export.ts';
 import { Action } from './action.tsx';
+import { breakAtDots } from './break-at-dots.tsx';
 
 interface Props {
   readonly tone: string;
@@ -17,7 +18,7 @@ export function Card({ tone, badge, paths, children }: Props): JSX.Element {
       <header>
         <span class={`badge ${tone}`}>{badge}</span>
         <code>
-          {paths.slice(0, MOST_PATHS).join('\n')}
+          {breakAtDots(paths.slice(0, MOST_PATHS).join('\n'))}
           {paths.length > MOST_PATHS && `\nand ${paths.length - MOST_PATHS} more`}
         </code>
       </header>

@@ -1,10 +1,11 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { PreviewObject } from '../../server/preview.ts';
 import { count } from '../../support/count.ts';
 import type { Tracked } from '../history.ts';
 import { useWindowEvent } from '../hooks.ts';
 import { differsFromLive, hasError, hasFindings, hasGenerated, isRewritten, needsAttention } from '../standing.ts';
+import { breakAtDots } from './break-at-dots.tsx';
 import { Capped } from './capped.tsx';
 import { LiveStatus } from './live-view.tsx';
 
@@ -84,9 +85,4 @@ function Standing({ object }: { object: PreviewObject }): JSX.Element | null {
   if (hasGenerated(object)) return <span class="badge accent">{object.generated.length} generated</span>;
   if (hasFindings(object)) return <span class="badge notice">{count(object.findings.length, 'note')}</span>;
   return isRewritten(object) ? <span class="badge accent">{count(object.changes.length, 'change')}</span> : null;
-}
-
-/** A browser wraps at hyphens, but would cut a CRD's name in the middle of a word. */
-function breakAtDots(name: string): ComponentChildren {
-  return name.split(/(?=\.)/).map((part) => [<wbr key={part} />, part]);
 }

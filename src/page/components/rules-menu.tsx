@@ -38,7 +38,7 @@ export function RulesMenu({ preview: { rules, objects }, switches, onSwitch }: P
 
   return (
     <>
-      <button type="button" popovertarget="rules">
+      <button type="button" title="Try rules on and off" popovertarget="rules">
         <Icon name="rules" />
         <span class="label">Rules</span>
         <span class="muted">
