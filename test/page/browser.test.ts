@@ -121,7 +121,7 @@ describeWith(['chromium', 'helm3'], 'the page', () => {
     await textOf('.card .badge').toContain('fixed by the rule empty-env');
     await textOf('.application').toContain('With client-side apply, Argo CD shows OutOfSync.');
     await page.getByRole('radio', { name: /Service/ }).check();
-    await textOf('.remedy').toContain('argocd app sync');
+    await textOf('.advice').toContain('Sync to create it');
   });
 
   it('has nothing to copy when there are no objects', async () => {
