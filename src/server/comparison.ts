@@ -3,6 +3,9 @@ import type { ApplicationDiff, Difference, ObjectDiff } from '../diff/report.ts'
 import { formatId, identify } from '../manifest/identity.ts';
 import type { Manifest, Value } from '../manifest/value.ts';
 import { toYaml } from '../manifest/write.ts';
+import type { Input } from '../pipeline/input.ts';
+import { withLiveValues } from '../pipeline/live-values.ts';
+import type { PipelineOptions } from '../pipeline/options.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import { UnflapError } from '../support/errors.ts';
 import { type Problem, toProblem } from './problem.ts';
@@ -20,10 +23,22 @@ export interface Comparison {
   readonly liveProblem?: Problem;
 }
 
-export function compare(evaluations: readonly Evaluation[], readLive: () => readonly Manifest[]): Comparison {
+export async function compare(
+  inputs: readonly Input[],
+  evaluations: readonly Evaluation[],
+  readLive: () => readonly Manifest[],
+  options: PipelineOptions,
+): Promise<Comparison> {
   try {
     const live = readLive();
-    const { applications, objects } = diff(evaluations, live);
+    const comparable: Evaluation[] = [];
+    for (const [index, input] of inputs.entries()) {
+      const shown = evaluations[index] as Evaluation;
+      const again = await withLiveValues({ ...input, rendered: undefined }, shown, live, options);
+      // The page pairs each result with the object at the same position.
+      comparable.push(again.normalized.manifests.length === shown.normalized.manifests.length ? again : shown);
+    }
+    const { applications, objects } = diff(comparable, live);
     if (objects.every(({ status }) => status === 'missing' || status === 'skipped')) throw noMatch(live);
     return { applications, objects: objects.map(liveState) };
   } catch (error) {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Router } from 'express';
 import { evaluateAll } from '../pipeline/evaluate.ts';
 import { readLive } from '../pipeline/live.ts';
+import { compare } from './comparison.ts';
 import { uploadedInput, watchedInputs } from './inputs.ts';
 import type { ServerOptions } from './options.ts';
 import { preview } from './preview.ts';
@@ -30,6 +31,7 @@ export function pageRoutes(defaults: ServerOptions, source: WatchedSource | unde
       const upload = await readUpload(request, response);
       const inputs = upload.manifests ? [uploadedInput(upload, options)] : await watchedInputs(source);
       const evaluations = await evaluateAll(inputs, options);
-      sendJson(response, preview(evaluations, upload.readLive ?? (live && (() => readLive(live)))));
+      const read = upload.readLive ?? (live && (() => readLive(live)));
+      sendJson(response, preview(evaluations, read && (await compare(inputs, evaluations, read, options))));
     });
 }

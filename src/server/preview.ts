@@ -1,17 +1,15 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { Cause } from '../argocd/causes.ts';
-import { explain } from '../explain/explain.ts';
+import { type ExplainedObject, explain } from '../explain/explain.ts';
 import { check, type Finding } from '../findings/check.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { MASK, maskObject } from '../manifest/mask.ts';
-import { formatPath } from '../manifest/path.ts';
-import type { Manifest } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
 import type { Change } from '../rules/draft.ts';
-import type { ChangingField, Evaluation } from '../rules/evaluation.ts';
+import type { Evaluation } from '../rules/evaluation.ts';
 import { formatLocation } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
-import { type Comparison, compare, type LiveState } from './comparison.ts';
+import type { Comparison, LiveState } from './comparison.ts';
 import { forgoneChanges } from './forgone.ts';
 import { describeRules, type RuleState } from './rules.ts';
 
@@ -41,20 +39,21 @@ export interface PreviewObject {
 }
 
 export type LabelledChange = Pick<Change, 'rule' | 'path'>;
-export type GeneratedField = Pick<ChangingField, 'treatment'> & { readonly path: string };
+export type GeneratedField = ExplainedObject['generated'][number];
 
 /** Without a key, a fingerprint would let a weak password be guessed. */
 const FINGERPRINT_KEY = randomBytes(32);
 
-export function preview(evaluations: readonly Evaluation[], readLive?: () => readonly Manifest[]): Preview {
-  const { objects: live = [], ...comparison } = readLive ? compare(evaluations, readLive) : {};
+export function preview(
+  evaluations: readonly Evaluation[],
+  { objects: live = [], ...comparison }: Comparison = {},
+): Preview {
   const explanationsOf = byObject(explain(evaluations).objects);
   // Generated values have a section of their own.
   const findingsOf = byObject(check(evaluations).findings.filter(({ name }) => name !== 'changing-field'));
 
   function objectsOf(evaluation: Evaluation): PreviewObject[] {
     const forgone = forgoneChanges(evaluation);
-    const generated = groupBy(evaluation.changingFields ?? [], ({ object }) => JSON.stringify(object));
     return evaluation.normalized.manifests.map(({ object, rendered, origin, changes }, index) => {
       const about = { application: evaluation.name, index, object: identify(object) };
       const shown = toJson(maskObject(rendered));
@@ -68,7 +67,7 @@ export function preview(evaluations: readonly Evaluation[], readLive?: () => rea
         causes: explanationsOf(about).flatMap(({ causes }) => causes),
         changes: changes.map(label),
         forgone: forgone[index]?.map(label) ?? [],
-        generated: generated.get(JSON.stringify(identify(rendered)))?.map(generatedField) ?? [],
+        generated: explanationsOf(about).flatMap(({ generated }) => generated),
         findings: findingsOf(about),
       };
     });
@@ -99,8 +98,4 @@ function fingerprintOf(text: string): string {
 
 function label({ rule, path }: Change): LabelledChange {
   return { rule, path };
-}
-
-function generatedField({ path, treatment }: ChangingField): GeneratedField {
-  return { path: formatPath(path), treatment };
 }

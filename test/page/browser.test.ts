@@ -111,6 +111,13 @@ describeWith(['chromium', 'helm3'], 'the page', () => {
     await eventually(clipboard).toContain('value: "8080"');
   });
 
+  it('copies no mask as if it were a value', async () => {
+    await page.goto(bare);
+    await paste(secret('73196428'));
+    await page.locator('.remedy button').click();
+    await eventually(clipboard).toMatch(/^(?!.*(?:\*{8}|73196428)).*password/s);
+  });
+
   it('compares with live objects', async () => {
     await page.goto(bare);
     await press('Try an example');

@@ -144,6 +144,19 @@ describeWith(['kustomize'], 'a kustomization', () => {
 });
 
 describeWith(['helm3'], 'a chart with random values', () => {
+  it('tells drift beside a generated value from that value, as diff does', async () => {
+    const files = {
+      'chart/Chart.yaml': 'apiVersion: v2\nname: random\nversion: 1.0.0\n',
+      'chart/templates/map.yaml': configMap('map', '{file: "token={{ randAlphaNum 20 }} size=1"}'),
+      'live.yaml': configMap('map', '{file: "token=a1b2c3d4e5f6g7h8i9j0 size=2"}'),
+    };
+    const [args, env] = [['chart', '--live', 'live.yaml'], { PATH: pathWith('helm3') }];
+    const { api, cwd } = await start(files, args, env);
+    const report = JSON.parse((await unflap(['diff', ...args, '-o', 'json'], { cwd, env })).stdout);
+    expect(report.applications).toMatchObject([{ verdict: 'drift' }]);
+    expect((await api.post('/page/preview')).body.applications).toEqual(report.applications);
+  });
+
   it('holds still until a file changes, and stores nothing', async () => {
     const files = {
       'chart/Chart.yaml': 'apiVersion: v2\nname: random\nversion: 1.0.0\n',
