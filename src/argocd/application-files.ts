@@ -52,7 +52,8 @@ function readUnlessTemplate(text: string, file: string): Document[] {
     const action = error instanceof UnflapError && error.code === 'syntax' && TEMPLATE_ACTION.exec(text);
     if (!action) throw error;
     const line = text.slice(0, action.index).split('\n').length;
-    const remedy = 'give the output of "helm template" instead. In an ApplicationSet, put quotes around a placeholder';
+    const remedy =
+      'have its parent move it, with the rule child-applications, or give the output of "helm template" instead. In an ApplicationSet, put quotes around a placeholder';
     throw new UnflapError('syntax', `this is a Helm template, not YAML yet; ${remedy}`, { file, line });
   }
 }

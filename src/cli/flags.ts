@@ -21,6 +21,11 @@ export function lists(text: string, earlier: string[] | undefined): string[] {
   ];
 }
 
+export function wholeNumber(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It takes a whole number.');
+}
+
 /** The first format is the default. */
 export function outputOption<const Format extends string>(
   help: string,

@@ -1,11 +1,13 @@
 import { Command, CommanderError, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { version } from '../support/version.ts';
+import { adoptCommand } from './commands/adopt.ts';
 import { checkCommand } from './commands/check.ts';
 import { diffCommand } from './commands/diff.ts';
 import { explainCommand } from './commands/explain.ts';
 import { generateCommand } from './commands/generate.ts';
 import { migrateCommand } from './commands/migrate.ts';
 import { renderCommand } from './commands/render.ts';
+import { scanCommand } from './commands/scan.ts';
 import { schemasCommand } from './commands/schemas.ts';
 import { serveCommand } from './commands/serve.ts';
 import { sidecarCommand } from './commands/sidecar.ts';
@@ -17,6 +19,8 @@ const program = new Command('unflap')
   .version(version, '--version', 'Print the version');
 
 const commands = [
+  scanCommand,
+  adoptCommand,
   renderCommand,
   explainCommand,
   checkCommand,

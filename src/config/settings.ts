@@ -1,5 +1,6 @@
 import { formatId, identify } from '../manifest/identity.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
+import type { Surroundings } from '../rules/draft.ts';
 import type { GeneratedSettings } from '../rules/evaluation.ts';
 import type { Normalized } from '../rules/normalize.ts';
 import { UnflapError } from '../support/errors.ts';
@@ -27,7 +28,7 @@ export interface Settings {
   /** Stands for everything here that shapes the output. */
   readonly fingerprint: string;
   readonly generated: GeneratedSettings;
-  normalize(manifests: readonly Manifest[]): Promise<Normalized>;
+  normalize(manifests: readonly Manifest[], migratedSpec?: Surroundings['migratedSpec']): Promise<Normalized>;
   /** Whether a rule or a finding is on, for one object or as a whole. Findings are on by default. */
   isOn(name: string, object?: KubeObject, byDefault?: boolean): boolean;
 }
@@ -60,7 +61,10 @@ export async function loadSettings(
 
   const isOn: Settings['isOn'] = (name, object, byDefault = true) => decide(switches, name, object) ?? byDefault;
 
-  async function normalize(manifests: readonly Manifest[]): Promise<Normalized> {
+  async function normalize(
+    manifests: readonly Manifest[],
+    migratedSpec?: Surroundings['migratedSpec'],
+  ): Promise<Normalized> {
     // Loaded only now: output that is already cached needs no rule.
     const { customRulesOf, namesUnder } = await import('./rules.ts');
     const known = namesUnder(configs);
@@ -73,6 +77,7 @@ export async function loadSettings(
       kubeVersion,
       argocdVersion,
       crds: [...loaded.flat(), ...crdObjects],
+      migratedSpec,
       customRules: customRulesOf(configs, argocdVersion),
       appliesTo: ({ name }, object, byDefault) => isOn(name, object, byDefault),
     });

@@ -19,7 +19,7 @@ export const SERVER_SIDE_DIFF: Remedy = {
 
 export const SET_LAST_APPLIED: Remedy = {
   title: 'The first sync through unflap would clear the live value. To keep it, run this before that sync:',
-  text: 'unflap render SOURCE | kubectl apply set-last-applied -f -\n',
+  text: 'unflap adopt APPLICATION\n',
 };
 
 /** A line for a shell, in which a name from a manifest stays one word. */

@@ -116,8 +116,8 @@ const SKIPPED: Outcome = {
   differences: [],
 };
 
-function verdictOn({ class: kind, hidden }: Difference, evaluation: Evaluation): Verdict {
-  if (kind === 'generated') return isOnPlugin(evaluation) ? 'drift' : 'unflap-fixes';
+export function verdictOn({ class: kind, hidden }: Difference, onPlugin: boolean): Verdict {
+  if (kind === 'generated') return onPlugin ? 'drift' : 'unflap-fixes';
   if (kind === 'noise') return hidden ? 'settles' : 'unflap-fixes';
   return kind === 'drift' ? 'drift' : 'needs-decision';
 }
@@ -127,7 +127,7 @@ function outcomeOf(pair: Pair, evaluations: readonly Evaluation[]): Outcome {
   const { argoCd, differences } = differencesOf(pair);
   const verdict = worstOf(
     VERDICTS,
-    differences.map((difference) => verdictOn(difference, evaluation)),
+    differences.map((difference) => verdictOn(difference, isOnPlugin(evaluation))),
   );
   if (
     !live &&
@@ -175,7 +175,9 @@ function needsOutsideCrd({ manifest: { object }, evaluation }: Pair): boolean {
   return evaluation.normalized.catalog.kindOf(object).source === 'crd' && !definesKind(evaluation, object);
 }
 
-function liveFinder(live: readonly KubeObject[]): (object: KubeObject, destination?: string) => KubeObject | undefined {
+export function liveFinder(
+  live: readonly KubeObject[],
+): (object: KubeObject, destination?: string) => KubeObject | undefined {
   const keyOf = (object: KubeObject): string => `${groupKindOf(object)}/${identify(object).name}`;
   const byName = new Map<string, Map<string | undefined, KubeObject>>();
   for (const object of live) {

@@ -106,7 +106,10 @@ function send(
   { body, accept = 'application/json', contentType = 'application/json' }: RequestOptions,
   access: HttpsOptions,
 ): Promise<Reply> {
-  const headers = { ...access.headers, accept, 'content-type': contentType, 'user-agent': 'unflap' };
+  const text = body === undefined ? '' : JSON.stringify(body);
+  // Without it, Node sends the body of a DELETE as if it were the next request.
+  const length = { 'content-length': Buffer.byteLength(text) };
+  const headers = { ...access.headers, ...length, accept, 'content-type': contentType, 'user-agent': 'unflap' };
   // A server behind a gateway, such as Rancher's, has a path of its own.
   const url = server.replace(/\/+$/, '') + path;
   return new Promise((resolve, reject) => {
@@ -118,7 +121,7 @@ function send(
     request.on('timeout', () => {
       request.destroy(Object.assign(new Error(`no answer in ${MOST_SILENCE_MS / 1000} s`), { code: 'ETIMEDOUT' }));
     });
-    request.on('error', reject).end(body === undefined ? undefined : JSON.stringify(body));
+    request.on('error', reject).end(text);
   });
 }
 

@@ -1,4 +1,3 @@
-import { normalizeRepoUrl } from '../argocd/repo-url.ts';
 import type { AppContext } from '../argocd/variables.ts';
 import type { Release } from '../sources/renderer.ts';
 import { digest } from '../support/digest.ts';
@@ -34,17 +33,4 @@ export function stateCommand(action: string, identity: Identity, ...more: string
   const words = [...action.split(' '), app, '--namespace', namespace, '--chart', chart, '--release', release, ...more];
   const quote = (word: string): string => (/^[\w@:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return `unflap state ${words.map(quote).join(' ')}`;
-}
-
-/** Adopts the live objects on standard input for this Application. */
-export function importCommand(app: App, release: Release): string {
-  return stateCommand(
-    'import',
-    identityOf(app, release),
-    '--project',
-    app.project,
-    '--repo',
-    normalizeRepoUrl(app.repoURL),
-    '-',
-  );
 }

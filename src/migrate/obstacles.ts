@@ -22,8 +22,8 @@ export interface Move {
 }
 
 export interface Surroundings {
-  /** The checkout in which the sources' paths are looked up. */
-  readonly root: string;
+  /** The checkout in which the sources' paths are looked up, if one is at hand. */
+  readonly root: string | undefined;
   /** Every object in the files being migrated. */
   readonly objects: readonly KubeObject[];
 }
@@ -105,6 +105,7 @@ function inheritedFields(base: Value | undefined, own: Value | undefined, name: 
 }
 
 function overrideFile({ native, migrated, isRevert }: Move, { root }: Surroundings): string | undefined {
+  if (!root) return undefined;
   const name = stringAt(native, ['spec', 'template', 'metadata', 'name']) ?? identify(native).name;
   const ownName = name.replace(PLACEHOLDER, '*');
   const folders = migratedSources(migrated).flatMap((source) => (chartOf(source) ? [] : folderGlobs(native, source)));
@@ -125,6 +126,7 @@ function overrideFile({ native, migrated, isRevert }: Move, { root }: Surroundin
 
 /** Only its options can tell Argo CD that a linked folder is a chart or a kustomization. */
 function linkedFolder({ native, migrated, isRevert }: Move, { root }: Surroundings): string | undefined {
+  if (!root) return undefined;
   const namesTool = (source: Fields): boolean =>
     !listAt(source, ['plugin', 'parameters']).every((parameter) => stringAt(parameter, ['name']) === 'directory');
   const sources = isRevert ? [] : migratedSources(migrated).filter((source) => !chartOf(source) && !namesTool(source));

@@ -4,8 +4,9 @@ import { clusterOf } from '../argocd/application.ts';
 import { applicationFilesAt } from '../argocd/application-files.ts';
 import { readParameters } from '../argocd/parameters.ts';
 import type { Manifest } from '../manifest/value.ts';
-import { applicationSources, readApplications } from '../sources/application.ts';
+import { type ApplicationSource, applicationSources, readApplications } from '../sources/application.ts';
 import { environmentMatching } from '../sources/program.ts';
+import type { UserHelm } from '../sources/source.ts';
 import { withWorkspace } from '../sources/workspace.ts';
 import { readOperand, STANDARD_INPUT, type TextFile } from '../support/files.ts';
 import { findCheckout, realPath } from '../support/paths.ts';
@@ -33,16 +34,19 @@ async function inputsOf(application: Manifest, options: PipelineOptions): Promis
   const entries = applicationSources(application, root);
   const asksForCommit = entries.some(({ parameters }) => JSON.stringify(parameters).includes('ARGOCD_APP_REVISION'));
   const commit = asksForCommit && findCheckout(root) ? await commitOf(root) : undefined;
-  return entries.map((entry) => {
-    const { options: sourceOptions, config } = readParameters(entry.parameters);
-    const source = localSource(root, { ...entry, revision: commit ?? entry.targetRevision }, sourceOptions, options);
-    return {
-      ...sourceInput(source, config),
-      spec: entry.spec,
-      declared: entry.declared,
-      cluster: clusterOf(entry.spec),
-    };
-  });
+  return entries.map((entry) => applicationInput(entry, { root, commit }, options));
+}
+
+/** One source of an Application, in the checkout at `root`. */
+export function applicationInput(
+  entry: ApplicationSource,
+  { root, commit, helm }: { root: string; commit?: string; helm?: UserHelm },
+  options: PipelineOptions,
+): Input {
+  const { options: sourceOptions, config } = readParameters(entry.parameters);
+  const source = localSource(root, { ...entry, revision: commit ?? entry.targetRevision }, sourceOptions, options);
+  const { spec, declared } = entry;
+  return { ...sourceInput({ ...source, helm }, config), spec, declared, cluster: clusterOf(spec) };
 }
 
 /** An Application lies beside its source or in a repository of its own. The first checkout with its paths counts. */

@@ -3,6 +3,7 @@ import { loadSettings, type Settings } from '../config/settings.ts';
 import { readManifests } from '../manifest/read.ts';
 import type { Remembered } from '../memory/remember.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
+import { childApplications } from '../rules/opt-in/child-applications.ts';
 import type { Renderer } from '../sources/renderer.ts';
 import type { Source } from '../sources/source.ts';
 import { UnflapError } from '../support/errors.ts';
@@ -23,7 +24,13 @@ export async function evaluate(input: Input, options: PipelineOptions, settings?
   const { name, namespace, cluster, apiVersions, spec, declared } = input;
   const jq = usesJq(spec) ? await (await import('./jq.ts')).openJq() : undefined;
   const locate = options.diagnoses ? (await import('./locate.ts')).fieldLocator(input) : undefined;
-  const normalized = await normalize(manifests);
+  const movesChildren = manifests.some(
+    ({ object }) => object.kind.startsWith('Application') && isOn(childApplications.name, object, false),
+  );
+  const migratedSpec = movesChildren
+    ? (await import('./child-applications.ts')).childMigrator(input, manifests)
+    : undefined;
+  const normalized = await normalize(manifests, migratedSpec);
   const placement = { name, namespace, cluster, apiVersions, spec, declared };
   return { ...placement, jq, normalized, changingFields, emptyLookups, isOn, locate };
 }

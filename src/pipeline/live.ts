@@ -3,7 +3,7 @@ import { apiPath } from '../kubernetes/discovery.ts';
 import { identify } from '../manifest/identity.ts';
 import { listAt, stringAt, valueAt } from '../manifest/path.ts';
 import { readLiveManifests } from '../manifest/read.ts';
-import type { KubeObject, Manifest } from '../manifest/value.ts';
+import type { KubeObject, Manifest, Value } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import { readOperand } from '../support/files.ts';
 import type { Destination } from './destination.ts';
@@ -19,21 +19,41 @@ export function readLive(paths: readonly string[]): Manifest[] {
  * Reads the live form of each desired object, and of those that the Application's status lists for pruning.
  * It only reads. `namespace` is for an object that neither Git nor the Application gives one.
  */
-export async function fetchLive(
+export function fetchLive(
   evaluations: readonly Evaluation[],
-  { client, resourceOf }: Destination,
+  destination: Destination,
   namespace = 'default',
 ): Promise<Manifest[]> {
-  function pathOf(object: KubeObject, evaluation: Evaluation): string[] {
-    const resource = resourceOf(object);
-    if (!resource) return [];
-    const id = identify(object);
-    const scope = resource.namespaced ? ['namespaces', id.namespace ?? evaluation.namespace ?? namespace] : [];
-    return [[apiPath(resource.apiVersion), ...[...scope, resource.plural, id.name].map(encodeURIComponent)].join('/')];
-  }
+  const paths = evaluations.flatMap((each) =>
+    wantedBy(each).map((object) => objectPath(object, destination, each.namespace ?? namespace)),
+  );
+  return fetchPaths(paths, destination);
+}
 
-  const paths = new Set(evaluations.flatMap((each) => wantedBy(each).flatMap((object) => pathOf(object, each))));
-  const queue = [...paths].entries();
+/** The live forms of these objects. `namespace` is for those that name none. */
+export function fetchObjects(
+  objects: readonly KubeObject[],
+  destination: Destination,
+  namespace: string,
+): Promise<Manifest[]> {
+  const named = objects.filter((object) => stringAt(object, ['metadata', 'name']));
+  return fetchPaths(
+    named.map((object) => objectPath(object, destination, namespace)),
+    destination,
+  );
+}
+
+/** Undefined for a kind that the cluster does not serve. */
+export function objectPath(object: KubeObject, { resourceOf }: Destination, namespace: string): string | undefined {
+  const resource = resourceOf(object);
+  if (!resource) return undefined;
+  const id = identify(object);
+  const scope = resource.namespaced ? ['namespaces', id.namespace ?? namespace] : [];
+  return [apiPath(resource.apiVersion), ...[...scope, resource.plural, id.name].map(encodeURIComponent)].join('/');
+}
+
+async function fetchPaths(paths: readonly (string | undefined)[], { client }: Destination): Promise<Manifest[]> {
+  const queue = [...new Set(paths)].filter((path) => path !== undefined).entries();
   const found: Manifest[][] = [];
   async function work(): Promise<void> {
     for (const [index, path] of queue) {
@@ -48,10 +68,13 @@ export async function fetchLive(
 function wantedBy({ normalized, declared }: Evaluation): KubeObject[] {
   const toPrune = listAt(declared?.application, ['status', 'resources'])
     .filter((resource) => valueAt(resource, ['requiresPruning']) === true)
-    .map((resource): KubeObject => {
-      const text = (field: string): string => stringAt(resource, [field]) ?? '';
-      const apiVersion = [text('group'), text('version')].filter(Boolean).join('/');
-      return { apiVersion, kind: text('kind'), metadata: { name: text('name'), namespace: text('namespace') } };
-    });
+    .map(objectNamedBy);
   return [...normalized.manifests.map(({ object }) => object), ...toPrune].filter((object) => !whySkipped(object));
+}
+
+/** An entry in one of the lists of resources in an Application's status. */
+export function objectNamedBy(resource: Value): KubeObject {
+  const text = (field: string): string => stringAt(resource, [field]) ?? '';
+  const apiVersion = [text('group'), text('version')].filter(Boolean).join('/');
+  return { apiVersion, kind: text('kind'), metadata: { name: text('name'), namespace: text('namespace') } };
 }

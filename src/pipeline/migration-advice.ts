@@ -5,11 +5,9 @@ import { readParameters } from '../argocd/parameters.ts';
 import { formatId, identify } from '../manifest/identity.ts';
 import { valueAt } from '../manifest/path.ts';
 import type { Fields } from '../manifest/value.ts';
-import { importCommand } from '../memory/identity.ts';
 import type { Move } from '../migrate/obstacles.ts';
 import { migratedSources } from '../migrate/site.ts';
 import { chartParameter, givenParameters } from '../migrate/to-native.ts';
-import type { ChangingField } from '../rules/evaluation.ts';
 import { applicationSource } from '../sources/application.ts';
 import { checkSchemaReferences } from '../sources/helm/values-schema.ts';
 import { kindOf } from '../sources/kind.ts';
@@ -18,8 +16,6 @@ import { messageOf, UnflapError } from '../support/errors.ts';
 import { renderWith, settingsOf } from './evaluate.ts';
 import { sourceInput } from './input.ts';
 import { localSource } from './local-sources.ts';
-
-const IN_SIDECAR = 'kubectl exec -i -n argocd deploy/argocd-repo-server -c unflap --';
 
 /** What the user must know or do before applying a move. Only with `canRender` does Helm run. */
 export async function adviceOn(move: Move, root: string, canRender: boolean): Promise<string[]> {
@@ -40,10 +36,10 @@ async function adviceOnFiles(move: Move, source: Fields, root: string, canRender
   }
   if (isApplicationSet(move.migrated)) {
     const mayBeChart = !isInCheckout || chartParameter(source) || existsSync(join(root, path, 'Chart.yaml'));
-    const command = `argocd appset generate -o yaml FILE | unflap migrate ${move.isRevert ? '--revert ' : ''}-`;
-    return mayBeChart
-      ? [`to learn which of its Applications generate values, run this on the old file:\n${command}`]
-      : [];
+    const text = move.isRevert
+      ? 'to learn which of its Applications generate values, run this on the old file:\nargocd appset generate -o yaml FILE | unflap migrate --revert -'
+      : 'its Applications may generate values. To keep the running ones, run "unflap adopt" on them before you commit';
+    return mayBeChart ? [text] : [];
   }
   if (!canRender) return [];
   return generatedValues(move, source, root).catch((error) => {
@@ -51,7 +47,7 @@ async function adviceOnFiles(move: Move, source: Fields, root: string, canRender
     if (!move.isRevert && error instanceof UnflapError && error.code === 'confinement') {
       throw new UnflapError('migration', `${formatId(identify(move.native))}: ${error.message}`);
     }
-    const question = move.isRevert ? 'generated values will rotate' : 'it needs "unflap state import" first';
+    const question = move.isRevert ? 'generated values will rotate' : 'it needs "unflap adopt" first';
     return [`could not tell whether ${question}: ${messageOf(error)}`];
   });
 }
@@ -86,18 +82,16 @@ async function generatedValues({ migrated, isRevert }: Move, source: Fields, roo
     }
     const settings = await settingsOf(sourceInput(local, config), {});
     const { changingFields = [] } = await renderWith(renderer, local, { diagnoses: true }, settings);
-    const objects = [...new Set(changingFields.map(({ object }) => formatId(object)))].join(', ');
+    const objects = [...new Set(changingFields.map(({ object }) => formatId(object)))].sort().join(', ');
     if (!objects) return [];
     if (isRevert) return [`generated values will rotate, now and on every later render, in ${objects}`];
     return [
-      `the chart generates values in ${objects}. To keep the running ones, first run:\n${importPipe(changingFields, release.namespace)} |\n  ${IN_SIDECAR} ${importCommand(app, release)}`,
+      `the chart generates values in ${objects}. Unless you have adopted them, run this before you commit:\n${adoptCommand(app.name)}`,
     ];
   });
 }
 
-/** Prints the live objects that hold generated values, and the ConfigMaps and Secrets that their checksums are of. */
-function importPipe(fields: readonly ChangingField[], namespace: string): string {
-  const kinds = new Set(['secret', 'configmap', ...fields.map(({ object }) => object.kind.toLowerCase())]);
-  // A valid name is also safe to paste into a shell.
-  return `kubectl get -n ${namespace} ${[...kinds].join(',')} -o yaml`.replace(/[^\w ,.-]/g, '');
+/** A valid name is also safe to paste into a shell. */
+function adoptCommand(instanceName: string): string {
+  return `unflap adopt ${instanceName.replace('_', '/').replace(/[^\w/.-]/g, '')}`;
 }

@@ -19,6 +19,8 @@ export interface Surroundings {
   readonly catalog: Catalog;
   /** Every object of the render, before any rule. */
   readonly objects: readonly KubeObject[];
+  /** The spec of an Application or an ApplicationSet once it is on the plugin. The pipeline supplies it. */
+  migratedSpec?(object: KubeObject): Fields | undefined;
 }
 
 type Container = Fields | Value[];

@@ -4,11 +4,11 @@ import type { KubeObject, Manifest } from '../manifest/value.ts';
 import { type Catalog, createCatalog, type Target } from '../schema/catalog.ts';
 import { UnflapError } from '../support/errors.ts';
 import { unknownName } from '../support/suggest.ts';
-import { type Change, Draft } from './draft.ts';
+import { type Change, Draft, type Surroundings } from './draft.ts';
 import { listRules } from './index.ts';
 import type { Rule } from './rule.ts';
 
-export interface NormalizeOptions extends Target {
+export interface NormalizeOptions extends Target, Pick<Surroundings, 'migratedSpec'> {
   /** Names of rules to turn on. */
   readonly enable?: readonly string[];
   /** Names of rules to turn off. This wins over `enable`. */
@@ -36,7 +36,7 @@ export interface Normalized {
 
 /** Rewrites what would flap. The manifests keep their order and are not changed in place. */
 export function normalize(manifests: readonly Manifest[], options: NormalizeOptions = {}): Normalized {
-  const { enable = [], disable = [], crds = [], appliesTo = (_rule, _object, isOn) => isOn } = options;
+  const { enable = [], disable = [], crds = [], migratedSpec, appliesTo = (_rule, _object, isOn) => isOn } = options;
   const rules = listRules(options.customRules);
   const names = rules.map(({ name }) => name);
   const unknown = [...enable, ...disable].find((name) => !names.includes(name));
@@ -44,7 +44,7 @@ export function normalize(manifests: readonly Manifest[], options: NormalizeOpti
   const isOn = ({ name, risk }: Rule): boolean => !disable.includes(name) && (!risk || enable.includes(name));
 
   const objects = manifests.map(({ object }) => object);
-  const surroundings = { objects, catalog: createCatalog([...crds, ...objects], options) };
+  const surroundings = { objects, catalog: createCatalog([...crds, ...objects], options), migratedSpec };
 
   function normalizeOne({ object: rendered, origin }: Manifest): NormalizedManifest {
     const draft = new Draft(rendered, surroundings);

@@ -19,7 +19,7 @@ import type { TextFile } from '../support/files.ts';
 import { withOverrides } from './overrides.ts';
 
 /** One source of an Application, as the sidecar would be asked for it. */
-interface ApplicationSource extends PluginSource {
+export interface ApplicationSource extends PluginSource {
   /** As `ARGOCD_APP_NAME`. */
   readonly name: string;
   /** The destination's. */
@@ -55,10 +55,10 @@ export function blame(error: unknown, { object, origin }: Manifest): UnflapError
 }
 
 /** A file does not say where Argo CD runs. Unless `ARGOCD_NAMESPACE` does, the namespace's name must tell. */
-function instanceName(application: KubeObject): string {
+export function instanceName(application: KubeObject): string {
   const { name, namespace } = identify(application);
   if (!namespace) return name;
-  const { ARGOCD_NAMESPACE: home } = process.env;
+  const home = stringAt(application, ['status', 'controllerNamespace']) || process.env.ARGOCD_NAMESPACE;
   return (home ? namespace === home : /argo|gitops/.test(namespace)) ? name : `${namespace}_${name}`;
 }
 

@@ -163,7 +163,7 @@ describe('the class of a difference', () => {
       {
         class: 'noise',
         rule: 'assigned-fields',
-        remedies: [{ text: expect.stringContaining('set-last-applied') }, {}],
+        remedies: [{ text: expect.stringContaining('unflap adopt') }, {}],
       },
     ]);
   });

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { ARGO_CD_STATUSES } from '../../src/diff/report.ts';
+import { ARGO_CD_STATUSES, type ObjectDiff } from '../../src/diff/report.ts';
+import type { ScanReport } from '../../src/fleet/scan.ts';
 import { cases as allCases } from '../support/cases.ts';
 import { projectRoot } from '../support/files.ts';
 import { diffOf } from './diagnosis.ts';
@@ -43,6 +44,16 @@ function copyFor(app: string, object: Json) {
     : object;
 }
 
+/** The cases for which a diagnosis does not give Argo CD's verdict. */
+function disagreements(objects: readonly ObjectDiff[], verdicts: string[][]) {
+  return verdicts.flatMap(([one, verdict]) => {
+    const own = objects.filter(({ origin }) => origin.file.replace(/^.*\/|-\d+\.json$/g, '') === one);
+    const predicted = ARGO_CD_STATUSES.findLast((each) => own.some(({ argoCd }) => argoCd === each));
+    const found = own.flatMap(({ differences }) => differences).map((each) => `${each.class} ${each.path}`);
+    return predicted === verdict ? [] : [`${one} is ${verdict}, not ${predicted}: ${found.join('; ')}`];
+  });
+}
+
 /** Syncs the cases twice, as one Application, and gives Argo CD's verdict on each by its name. `unflap diff` must agree. */
 async function judgeTogether(argo: ArgoCd, name: string, group: Case[], side: Side, mode: DiffMode) {
   const objectsOf = ({ input }: Case) =>
@@ -56,14 +67,7 @@ async function judgeTogether(argo: ArgoCd, name: string, group: Case[], side: Si
   const forAll = (verdict: string) => agreed(group.map((one) => [one.name, verdict]));
 
   async function agreed(verdicts: string[][]) {
-    const { objects } = await diffOf(argo, name, repository.folder);
-    const disagreements = verdicts.flatMap(([one, verdict]) => {
-      const own = objects.filter(({ origin }) => origin.file.replace(/^.*\/|-\d+\.json$/g, '') === one);
-      const predicted = ARGO_CD_STATUSES.findLast((each) => own.some(({ argoCd }) => argoCd === each));
-      const found = own.flatMap(({ differences }) => differences).map((each) => `${each.class} ${each.path}`);
-      return predicted === verdict ? [] : [`${one} is ${verdict}, not ${predicted}: ${found.join('; ')}`];
-    });
-    expect(disagreements, name).toEqual([]);
+    expect(disagreements((await diffOf(argo, name, repository.folder)).objects, verdicts), name).toEqual([]);
     return verdicts;
   }
 
@@ -97,7 +101,10 @@ export async function judge(argo: ArgoCd, side: Side, mode: DiffMode, expected: 
   const chosen = cases.filter(({ name }) => name in expected);
   const fails = ({ name }: Case) => expected[name].endsWith('-fails');
 
+  const names: string[] = [];
+
   async function judgeAs(name: string, group: Case[]) {
+    names.push(name);
     const verdicts = await judgeTogether(argo, name, group, side, mode);
     const isAsExpected = verdicts.every(([one, verdict]) => expected[one] === verdict);
     if (!isAsExpected) console.error(`${name}\n${await application(argo, name).explain()}`);
@@ -111,5 +118,8 @@ export async function judge(argo: ArgoCd, side: Side, mode: DiffMode, expected: 
     ),
     ...chosen.filter(fails).map((one) => judgeAs(`${side}-${mode}-${one.name}`, [one])),
   ]);
+  const { applications }: ScanReport = JSON.parse((await argo.unflap(['scan', ...names, '-o', 'json'])).stdout);
+  const scanned = applications.flatMap(({ diff }) => diff?.objects ?? []);
+  expect(disagreements(scanned, verdicts.flat()), 'unflap scan').toEqual([]);
   return Object.fromEntries(verdicts.flat());
 }

@@ -62,7 +62,7 @@ test.each([
 
 test.each([
   ['a path that it cannot see', [], plain, '"app" is not in this checkout'],
-  ['an ApplicationSet that may be charts', [], applicationSet({ path: '{{.name}}' }), 'argocd appset generate'],
+  ['an ApplicationSet that may be charts', [], applicationSet({ path: '{{.name}}' }), 'unflap adopt'],
   ['a file with nothing to do', ['--revert'], plain, 'nothing to do'],
   [
     'a parameter that is dropped',
@@ -130,13 +130,9 @@ describeWith(['helm3'], 'with Helm', () => {
       .stderr;
   const native = application({ source: { repoURL: GIT, path: 'app' } });
 
-  test('says what to import first, and what will rotate on the way back', async () => {
+  test('says what to adopt first, and what will rotate on the way back', async () => {
     const advice = await adviceFor(generating, native);
-    expect(advice).toContain('Application shop: needs "unflap state import" first');
-    expect(advice).toMatch(
-      /kubectl get -n retail secret\/kept -o yaml \|\n.* unflap state import shop --namespace retail/,
-    );
-    expect(advice).toMatch(/change once more in Secret fresh\n/);
+    expect(advice).toMatch(/generates values in Secret fresh, Secret kept\..*\n {2}unflap adopt shop\n/);
     expect(await adviceFor(generating, migrate(native), '--revert')).toMatch(
       /will rotate.* Secret fresh, Secret kept\n/,
     );
@@ -149,7 +145,7 @@ describeWith(['helm3'], 'with Helm', () => {
 
   test('says so when it cannot tell', async () => {
     const broken = { ...generating, 'templates/broken.yaml': '{{ fail "no" }}' };
-    expect(await adviceFor(broken, native)).toContain('could not tell whether it needs "unflap state import" first');
+    expect(await adviceFor(broken, native)).toContain('could not tell whether it needs "unflap adopt" first');
   });
 });
 

@@ -8,7 +8,7 @@ export const migrateCommand: CommandUnknownOpts = new Command('migrate')
   .description(
     'Rewrite the sources of Applications and ApplicationSets, and keep the rest of each file as it is. ' +
       'If anything is refused, nothing is printed or written. ' +
-      'Standard error says which Applications need "unflap state import" first, or will rotate generated values.',
+      'Standard error says which Applications need "unflap adopt" first, or will rotate generated values.',
   )
   .argument('<path...>', 'A file or a folder of Applications, or - for standard input')
   .option('-w, --write', 'Edit the files in place of printing them')

@@ -1,15 +1,15 @@
-import { Command, type CommandUnknownOpts, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { Command, type CommandUnknownOpts, Option } from '@commander-js/extra-typings';
 import type { Selector } from '../../memory/admin/find.ts';
 import type { Memory } from '../../memory/settings.ts';
-import { lists, outputOption, value, values } from '../flags.ts';
+import { lists, outputOption, value, values, wholeNumber } from '../flags.ts';
 import { action } from '../output.ts';
 
-const APP = "The Application's name, or NAMESPACE_NAME outside Argo CD's namespace";
+const APP = "The Application's name, or NAMESPACE/NAME outside Argo CD's namespace";
 
 const state = new Command('state')
-  .summary('List, forget, move or import remembered values')
+  .summary('Look after remembered values: list, forget, move, prune, back up')
   .description(
-    "Look after the values that charts have generated. No action prints one. The store is the one in your kubeconfig's " +
+    "Look after the values that charts have generated. Only a backup holds one. The store is the one in your kubeconfig's " +
       'cluster, unless --state-dir or UNFLAP_STATE_DIR names a directory.',
   )
   .option('-n, --namespace <name>', 'Only this destination namespace', value)
@@ -83,15 +83,37 @@ state
   .option('--show <field>', 'The field may show a value that has only been in Secrets (repeatable)', values)
   .action(action(async (app, flags) => (await import('../state/change.ts')).allow(...(await open(app)), flags)));
 
+state
+  .command('prune')
+  .description('List the records whose Application no longer exists, and with --yes remove them')
+  .argument('[app]', APP)
+  .option('--yes', 'Remove them. Their values are then lost')
+  .action(
+    action(async (app, flags) =>
+      (await import('../state/prune.ts')).prune(...(await open(app)), { ...state.opts(), ...flags }),
+    ),
+  );
+
+state
+  .command('backup')
+  .description('Save every record and published schema in one file. It holds passwords and keys.')
+  .argument('<file>', 'The file to write, or - for standard output')
+  .action(action(async (file) => (await import('../state/backup.ts')).backUp(...(await open(undefined)), file)));
+
+state
+  .command('restore')
+  .description('Put back the records that are missing or damaged. The others stay as they are.')
+  .argument('<file>', 'A file from "unflap state backup", or - for standard input')
+  .argument('[app]', APP)
+  .option('--overwrite', 'Also replace the records that differ from the backup')
+  .action(
+    action(async (file, app, flags) => (await import('../state/backup.ts')).restore(...(await open(app)), file, flags)),
+  );
+
 export const stateCommand: CommandUnknownOpts = state;
 
 async function open(app: string | undefined): Promise<[Required<Memory>, Selector]> {
   const { namespace, chart, release, ...store } = state.opts();
   const { administeredMemory } = await import('../../memory/settings.ts');
-  return [administeredMemory(store, process.env), { app, namespace, chart, release }];
-}
-
-function wholeNumber(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It takes a whole number.');
+  return [administeredMemory(store, process.env), { app: app?.replace('/', '_'), namespace, chart, release }];
 }

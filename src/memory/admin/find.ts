@@ -6,6 +6,12 @@ import type { Store } from '../stores/store.ts';
 
 export type Selector = Partial<Identity>;
 
+const PARTS = ['app', 'namespace', 'chart', 'release'] as const;
+
+export function matchesSelector(identity: Identity, selector: Selector): boolean {
+  return PARTS.every((part) => (selector[part] ?? identity[part]) === identity[part]);
+}
+
 /** The records that match, in order, and why others could not be read. */
 export async function findRecords(
   store: Store,
@@ -21,10 +27,8 @@ export async function findRecords(
       problems.push(messageOf(error));
     }
   }
-  const parts = ['app', 'namespace', 'chart', 'release'] as const;
-  const matches = ({ identity }: StateRecord): boolean =>
-    parts.every((part) => (selector[part] ?? identity[part]) === identity[part]);
-  const sortKey = ({ identity }: StateRecord): string => parts.map((part) => identity[part]).join(' ');
+  const matches = ({ identity }: StateRecord): boolean => matchesSelector(identity, selector);
+  const sortKey = ({ identity }: StateRecord): string => PARTS.map((part) => identity[part]).join(' ');
   return {
     records: records.filter(matches).sort((left, right) => (sortKey(left) < sortKey(right) ? -1 : 1)),
     problems,

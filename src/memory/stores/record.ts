@@ -134,9 +134,11 @@ export function parseStored<T>(schema: v.GenericSchema<unknown, T>, json: string
   }
 }
 
+export class DamagedError extends UnflapError {}
+
 export function damaged(where: string): UnflapError {
   const remedy = 'restore it from a backup, or give up its values with "unflap state forget"';
-  return new UnflapError('state', `${where} is damaged; ${remedy}`);
+  return new DamagedError('state', `${where} is damaged; ${remedy}`);
 }
 
 export function emptyRecord({ identity, owner, movedTo }: Pick<StateRecord, keyof typeof ownership>): StateRecord {

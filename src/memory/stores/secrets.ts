@@ -26,6 +26,7 @@ export function secretStore(client: KubernetesClient, namespace: string): Store 
 
   return {
     description: `the Secrets in namespace ${namespace} of ${client.server}`,
+    cluster: { client, namespace },
     locate: (key) => `Secret ${namespace}/${nameOf(key)}`,
 
     async read(key) {

@@ -1,3 +1,5 @@
+import type { KubernetesClient } from '../../kubernetes/client.ts';
+
 /** Both parts are lower-case letters, digits and dashes. */
 export interface Key {
   readonly folder: string;
@@ -13,6 +15,8 @@ export interface Stored {
 export interface Store {
   /** For people: where the store is. */
   readonly description: string;
+  /** Where a store of Secrets is. Published schemas lie beside them. */
+  readonly cluster?: { readonly client: KubernetesClient; readonly namespace: string };
   /** For people: where the bytes of a key are. */
   locate(key: Key): string;
   read(key: Key): Promise<Stored | undefined>;

@@ -63,7 +63,10 @@ async function pull(
   workspace: Workspace,
 ): Promise<NamedFile> {
   const alias = /^(?:@|alias:)(.*)/.exec(repository)?.[1];
-  const repoURL = alias === undefined ? repository : (await loadRemotes(source.app.project)).urlOf(alias);
+  const repoURL =
+    alias === undefined
+      ? repository
+      : ((await loadRemotes(source.app.project)).urlOf(alias) ?? (await source.helm?.urlOf(alias)));
   if (!repoURL) {
     const reason = `no credential of project "${source.app.project}" in UNFLAP_REMOTES_FILE has that name`;
     throw new UnflapError('chart', `the dependency "${name}" is from the repository "${repository}", but ${reason}`);

@@ -43,6 +43,7 @@ export async function pullChart(
   remotes.check(url, 'the chart repository', EXACT_VERSION.test(version));
   const passCredentials = source.options.helm?.passCredentials === true;
   const pull = { repoURL, name, version, credential: remotes.credentialFor(url), passCredentials };
+  if (source.helm && !pull.credential) return source.helm.pull({ repoURL, name, version });
   const fetch = (): Promise<NamedFile> =>
     runPull(pull, workspace).catch((error) => {
       throw new UnflapError('chart', `cannot pull ${what}: ${explain(error, pull, source.app.project)}`);

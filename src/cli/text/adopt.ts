@@ -1,0 +1,60 @@
+import type { Adopted, AdoptReport } from '../../fleet/adopt.ts';
+import { count } from '../../support/count.ts';
+import { line, prose } from './terminal.ts';
+
+export function formatAdoption({ applications, dryRun }: AdoptReport): string {
+  const adopted = applications.filter(({ failure }) => !failure);
+  const changing = adopted.filter((each) => each.changing.length > 0).length;
+  const total = `${dryRun ? 'Would adopt' : 'Adopted'} ${adopted.length} of ${count(applications.length, 'Application')}.`;
+  const summary = [
+    changing > 0 ? `${total} The first sync still changes ${changing} of them.` : total,
+    ...(dryRun ? ['Nothing was written.'] : nextSteps(adopted)),
+  ];
+  return `${applications.map((each) => formatOne(each, dryRun)).join('')}\n${summary.map((text) => prose(text, 0)).join('')}`;
+}
+
+function formatOne(
+  { name, failure, changing, kept, lastApplied, heldUntil, isUnprotected }: Adopted,
+  dryRun: boolean,
+): string {
+  if (failure) {
+    const reason = failure.split('\n').map((text) => prose(text, 2));
+    return (
+      line([
+        [name, 'bold'],
+        ['not adopted', 'red'],
+      ]) + reason.join('')
+    );
+  }
+  const [keeps, updates, holds] = dryRun ? ['Would keep', 'Would update', 'Would hold'] : ['Keeps', 'Updated', 'Holds'];
+  const steps = [
+    kept.length > 0 && `${keeps} the live value of ${count(kept.length, 'generated field')}.`,
+    lastApplied.length > 0 && `${updates} the last-applied annotation of ${lastApplied.join(', ')}.`,
+    heldUntil && `${holds} automated sync until it is on the plugin, or until ${heldUntil}.`,
+    isUnprotected &&
+      'It deploys Applications, so its automated sync is not held, and a commit can replace its values. Move it first, or turn that off.',
+  ];
+  return [
+    line([
+      [name, 'bold'],
+      changing.length > 0
+        ? ['the first sync still changes:', 'yellow']
+        : isUnprotected
+          ? ['its values are at risk', 'yellow']
+          : ['nothing will change', 'green'],
+    ]),
+    ...changing.map((field) => line([field], 4)),
+    ...steps.map((text) => (text ? prose(text, 2) : '')),
+  ].join('');
+}
+
+function nextSteps(adopted: readonly Adopted[]): string[] {
+  const native = adopted.filter(({ isNative }) => isNative);
+  const refreshed = adopted.filter(({ isNative, kept }) => !isNative && kept.length > 0).map(({ name }) => name);
+  return [
+    native.length > 0 && 'Next: run "unflap migrate --write" on their files, and commit.',
+    native.some(({ kept }) => kept.length > 0) &&
+      'A sync by hand before the switch makes new values. After one, run this again.',
+    refreshed.length > 0 && `Already on the plugin, and in need of a hard refresh: ${refreshed.join(', ')}.`,
+  ].filter((text) => text !== false);
+}
