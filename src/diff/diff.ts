@@ -9,6 +9,7 @@ import type { KubeObject, Manifest } from '../manifest/value.ts';
 import { changingFieldsIn, type Evaluation } from '../rules/evaluation.ts';
 import { UnflapError } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
+import { checkReportSize } from '../support/limits.ts';
 import { syncOf, useUnflap } from './commands.ts';
 import { entriesOf } from './managers.ts';
 import { definesKind, whyMissing } from './missing.ts';
@@ -51,10 +52,13 @@ export function diff(evaluations: readonly Evaluation[], live: readonly Manifest
   );
   // Of an Application's two copies of one object, Argo CD syncs the later.
   const copies = groupBy(desired, (each) => each.live);
+  let differenceCount = 0;
   const entries = desired.map(({ manifest, evaluation, skipped, live }): Entry => {
     const last = live && copies.get(live)?.findLast((each) => each.evaluation.name === evaluation.name);
     const note = skipped ?? (last && last.manifest !== manifest ? 'A later copy takes its place.' : undefined);
     const outcome = note ? { ...SKIPPED, notes: [note] } : outcomeOf(pairOf(manifest, live, evaluation), evaluations);
+    differenceCount += outcome.differences.length;
+    checkReportSize(differenceCount, 'differences', manifest.origin);
     const about = { application: evaluation.name, object: identify(live ?? manifest.object), origin: manifest.origin };
     return { evaluation, result: { ...about, ...outcome } };
   });

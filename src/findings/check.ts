@@ -3,8 +3,8 @@ import { identify, type ObjectId } from '../manifest/identity.ts';
 import { formatPath } from '../manifest/path.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import { type Node, pathOf, walk } from '../schema/walk.ts';
-import { type Location, UnflapError } from '../support/errors.ts';
-import { limits } from '../support/limits.ts';
+import type { Location } from '../support/errors.ts';
+import { checkReportSize } from '../support/limits.ts';
 import type { Diagnosis, Problem, Problems, Remedy, Severity } from './diagnosis.ts';
 import { diagnoses } from './index.ts';
 import { type Subject, subjectsOf } from './subject.ts';
@@ -45,7 +45,7 @@ export function check(applications: readonly Evaluation[]): CheckReport {
       const key = `${application.name}/${name}/${topic}`;
       if (topics.has(key) || application.isOn?.(name, rendered) === false) continue;
       if (topic) topics.add(key);
-      if (findings.length === limits.findings) throw tooMany(name, subject);
+      checkReportSize(findings.length + 1, 'findings', subject.origin);
       findings.push(toFinding(name, subject, { ...problem, path }));
     }
   }
@@ -57,11 +57,6 @@ export function check(applications: readonly Evaluation[]): CheckReport {
     });
   }
   return { objectCount: applications.reduce((sum, { normalized }) => sum + normalized.manifests.length, 0), findings };
-}
-
-function tooMany(name: FindingName, { origin }: Subject): UnflapError {
-  const limit = limits.findings.toLocaleString('en');
-  return new UnflapError('limit', `more than the limit of ${limit} findings; the last is ${name}`, origin);
 }
 
 function toFinding(name: FindingName, subject: Subject, { severity, path, ...account }: Problem): Finding {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { diff, readManifests } from '../../src/index.ts';
+import { check, diff, normalize, readManifests } from '../../src/index.ts';
 import { configMap, secret } from '../server/support.ts';
 import { describeWith, pathWith } from '../support/needs.ts';
 import { folderWith, outputOf, unflap } from '../support/run.ts';
@@ -35,6 +35,12 @@ it('refuses an object of millions of values within a small heap', async () => {
   const env = { NODE_OPTIONS: '--max-old-space-size=512' };
   const result = await unflap(['diff', 'a.json', '--live', 'a.json'], { cwd, env });
   expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('limit of 250,000 values') });
+});
+
+it('stops a report that grows past the limit', () => {
+  const pod = (args: number[]) => JSON.stringify({ apiVersion: 'v1', kind: 'Pod', spec: { containers: [{ args }] } });
+  const normalized = normalize(readManifests(pod(Array(100_001).fill(1))));
+  expect(() => check([{ normalized }])).toThrow('input:1: more than the limit of 100,000 findings');
 });
 
 describeWith(['helm3', 'kustomize'], "a renderer's error", () => {
