@@ -1,9 +1,10 @@
 import type { GeneratedPolicy } from '../rules/evaluation.ts';
 import type { Renderer } from '../sources/renderer.ts';
+import { groupBy } from '../support/group-by.ts';
 import { vary } from './calls/functions.ts';
 import { type Run, run } from './calls/run.ts';
 import { isSecretData } from './landings/fields.ts';
-import { findLandings, type Landing, type Namer, namerFor } from './landings/landings.ts';
+import { findLandings, type Landing, type Namer, namerFor, type Trace } from './landings/landings.ts';
 import { searchFor } from './landings/search.ts';
 import { traceDerived, unexplained } from './landings/trace.ts';
 import { type PlacedCall, placeCalls } from './landings/treatment.ts';
@@ -34,7 +35,7 @@ export async function surveyRound(
 ): Promise<Survey> {
   const search = searchFor(standIns.calls);
   const namer = namerFor(search, homes);
-  const surveyWith = (traces: Parameters<typeof findLandings>[2]): Omit<Survey, 'isThorough'> => {
+  const surveyWith = (traces: readonly Trace[]): Omit<Survey, 'isThorough'> => {
     const landings = findLandings(standIns.manifests, search, traces, namer);
     return { calls: placeCalls(standIns.calls, landings, search, policy), landings, namer };
   };
@@ -52,5 +53,18 @@ export async function surveyRound(
       answer: async (call) =>
         varied.has(call.key) ? vary(call, standInOf(call, plan), `other ${call.key}`) : standInOf(call, plan),
     });
-  return { ...surveyWith(await traceDerived(standIns, rerun)), isThorough: true };
+  // The calls that the last trace found are tried one by one, and all others at once.
+  const wasTraced = ({ call, landings }: PlacedCall): boolean =>
+    landings.length === 0 && plan.roles.get(call.key)?.treatment === 'kept';
+  const traces: Trace[] = [];
+  for (const group of groupBy(quick.calls, (placed) => wasTraced(placed) && placed).values()) {
+    traces.push(
+      ...(await traceDerived(
+        standIns,
+        rerun,
+        group.map(({ call }) => call),
+      )),
+    );
+  }
+  return { ...surveyWith(traces), isThorough: true };
 }

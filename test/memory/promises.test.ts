@@ -121,6 +121,24 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'generated values', () => {
       expect(edited).toBe(first.replace('"replicas":1', '"replicas":3'));
     });
 
+    test('being built a character at a time, next to another that goes', async () => {
+      const hex =
+        '{{ define "hex" }}{{ range $i := until 64 }}{{ mod (randNumeric 4 | atoi) 16 | printf "%x" }}{{ end }}{{ end }}';
+      const app = application('helm3', {
+        'templates/_hex.tpl': hex,
+        ...secret(`stringData:
+  first: x{{ .Values.first | default "" }}{{ if not .Values.first }}{{ include "hex" . }}{{ end }}
+  second: x{{ include "hex" . }}`),
+      });
+      const { first, second } = objectIn(await app.generate(), 'db').stringData;
+      expect([first, second]).toEqual([expect.stringMatching(/^x[\da-f]{64}$/), expect.not.stringContaining(first)]);
+      expect(objectIn(await app.generate({ set: { first: 'mine' } }), 'db').stringData).toEqual({
+        first: 'xmine',
+        second,
+      });
+      expect(objectIn(await app.generate(EDIT), 'db').stringData).toEqual({ first, second });
+    });
+
     test('its call moving to another file, function, length and field', async () => {
       const app = application('helm3', secret('data:\n  password: {{ randAlphaNum 10 | b64enc }}'));
       const password = secretIn(await app.generate());

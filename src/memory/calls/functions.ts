@@ -20,6 +20,16 @@ const OTHER_KINDS: Partial<Record<VaryingFunction, Kind>> = {
   genPrivateKey: 'key',
 };
 
+/** How unlikely it is that text holds this by chance. */
+export function bitsOf(result: string): number {
+  return result.length * (/^\d*$/.test(result) ? 3.3 : 4.7);
+}
+
+/** Whether a search for this result finds only the places that it has filled. */
+export function isRecognizable(result: string, { name }: Call): boolean {
+  return !['time', 'integer'].includes(kindOf(name)) && bitsOf(result) >= 23;
+}
+
 export const BCRYPT_PREFIX = '$2a$10$';
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const DIGITS = '0123456789';
@@ -89,6 +99,7 @@ export function imitate({ name, args }: Call, seed: string, length = Number(args
 export function vary(call: Call, standIn: Result, seed = randomBytes(16).toString('hex')): Result {
   if (call.name === 'now') return { value: STAND_IN_TIMES[1] };
   const { value = '' } = standIn;
+  if (call.isSeries) return { value: `${value} ${imitate(call, seed).value}` };
   if (call.name === 'randInt') {
     return { value: String(Number(value) + 1 < Number(call.args[1]) ? Number(value) + 1 : call.args[0]) };
   }

@@ -1,6 +1,6 @@
 import type { Part } from '../../sources/intercept/call.ts';
 import { collapsePem } from '../calls/certificates.ts';
-import { BCRYPT_PREFIX, kindOf } from '../calls/functions.ts';
+import { BCRYPT_PREFIX, bitsOf, isRecognizable, kindOf } from '../calls/functions.ts';
 import type { AnsweredCall } from '../calls/run.ts';
 import { fromBase64 } from './fields.ts';
 
@@ -24,8 +24,7 @@ export interface Span {
 export type Search = (line: string) => Span[];
 
 const BASE64_RUN = /[A-Za-z\d+/]{6,}={0,2}/g;
-/** Below this many bits, text could hold a result by chance. Below the second, it could inside a longer word. */
-const LEAST_BITS = 23;
+/** Below this, a longer word could hold a result by chance. */
 const LEAST_BITS_IN_WORD = 48;
 
 /** A result as it is looked for. Charts change a hash's prefix, and indent or escape a certificate. */
@@ -39,18 +38,17 @@ export function needleOf(result: string): string {
 export function searchFor(calls: readonly AnsweredCall[]): Search {
   const origins = new Map<string, Origin[]>();
   const patterns: string[] = [];
-  for (const call of calls.filter(({ name }) => !['time', 'integer'].includes(kindOf(name)))) {
+  for (const call of calls) {
     for (const [part, result] of Object.entries(call.result) as [Part, string][]) {
       const needle = needleOf(result);
-      const bits = needle.length * (/^\d*$/.test(needle) ? 3.3 : 4.7);
       const isArgument = (part === 'Key' && call.name.endsWith('WithKey')) || result === call.args[0];
-      if (bits < LEAST_BITS || isArgument) continue;
+      if (!isRecognizable(needle, call) || isArgument) continue;
       const forms = kindOf(call.name) === 'text' ? [needle, needle.toLowerCase(), needle.toUpperCase()] : [needle];
       for (const form of new Set(forms)) {
         if (origins.get(form)?.push({ call, part })) continue;
         origins.set(form, [{ call, part }]);
         const quoted = form.replace(/\W/g, '\\$&');
-        patterns.push(bits < LEAST_BITS_IN_WORD ? `(?<![A-Za-z\\d])${quoted}(?![A-Za-z\\d])` : quoted);
+        patterns.push(bitsOf(needle) < LEAST_BITS_IN_WORD ? `(?<![A-Za-z\\d])${quoted}(?![A-Za-z\\d])` : quoted);
       }
     }
   }

@@ -23,7 +23,7 @@ export function unexplained(one: Run, another: Run): Difference[] {
 export async function traceDerived(
   base: Run,
   rerun: (varied: ReadonlySet<string>) => Promise<Run>,
-  group: readonly AnsweredCall[] = base.calls,
+  group: readonly AnsweredCall[],
 ): Promise<Trace[]> {
   const [call, second] = group;
   if (!call) return [];

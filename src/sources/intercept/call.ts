@@ -42,6 +42,10 @@ export interface Call {
   readonly args: readonly Value[];
   /** Inside `range`: the keys or names of the items that the loops are at. Otherwise empty. */
   readonly item: string;
+  /** Directly inside a loop that counts: the number that it is at. */
+  readonly step?: number;
+  /** It stands for all the calls of one such loop. */
+  readonly isSeries?: boolean;
 }
 
 /** A certificate has `Cert` and `Key`. Any other result is a `value`. */

@@ -32,6 +32,7 @@ interface Question {
   readonly site?: number;
   readonly call?: string;
   readonly item?: string;
+  readonly step?: string;
   readonly args?: Value[];
   readonly made?: Result;
   readonly template?: string;
@@ -71,14 +72,14 @@ export function interceptor(
 }
 
 async function replyTo(question: Question, copy: ChartCopy, answerer: Answerer): Promise<object> {
-  const { call, item = '', args = [], made, template } = question;
+  const { call, item = '', step, args = [], made, template } = question;
   const site = copy.sites[Number(question.site)];
   const name = VARYING_FUNCTIONS.find((known) => known === call);
   if (made) answerer.record(made);
   if (!site) return {};
   if (template !== undefined) return { text: copy.rewrite(template, site) };
   if (call === 'keys') return { isReversed: !/\bsortAlpha\b/.test(site.source) && (await answerer.reversesKeys()) };
-  if (name) return { result: await answerer.answer({ site, name, args, item }) };
+  if (name) return { result: await answerer.answer({ site, name, args, item, step: step ? Number(step) : undefined }) };
   const [, kind = '', namespace = '', object = ''] = args.map(String);
   return { found: answerer.lookUp({ site, kind, namespace, name: object }) ?? {} };
 }

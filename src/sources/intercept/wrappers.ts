@@ -16,7 +16,7 @@ function ask(question: string): string {
 }
 
 function callQuestion(name: string, args: readonly string[]): string {
-  return `dict "call" "${name}" "site" (first .call) "item" (include "unflap.items" .) "args" (list ${args.join(' ')})`;
+  return `dict "call" "${name}" "site" (first .call) "item" (include "unflap.items" .) "step" (include "unflap.step" .) "args" (list ${args.join(' ')})`;
 }
 
 /** Leaves the answer in `$result`. With none, it runs the real function and reports what that gave. */
@@ -124,11 +124,13 @@ const ITEMS =
   '{{ else if kindIs "string" $item }}{{ $item }}/{{ else if typeIs "map[string]interface {}" $item }}' +
   '{{ with coalesce $item.name $item.username $item.user $item.id }}{{ . }}/{{ end }}{{ end }}{{ end }}';
 
+const STEP = '{{ with last (index .call 1) }}{{ if typeIs "int" (last .) }}{{ last . }}{{ end }}{{ end }}';
+
 /** The file to add to a chart's templates. */
 export function wrapperTemplates(): string {
   const definitions = Object.entries(WRAPPERS).map(([name, [count, body]]) => {
     const wrongCount = `{{ if ne (len .call) ${Number(count) + 2} }}{{ fail "wrong number of args for ${name}" }}{{ end }}`;
     return `{{ define "unflap.${name}" }}${count === undefined ? '' : wrongCount}${body}{{ end }}\n`;
   });
-  return `${definitions.join('')}{{ define "unflap.items" }}${ITEMS}{{ end }}\n`;
+  return `${definitions.join('')}{{ define "unflap.items" }}${ITEMS}{{ end }}\n{{ define "unflap.step" }}${STEP}{{ end }}\n`;
 }
