@@ -1,13 +1,14 @@
 import { formatId } from '../manifest/identity.ts';
 import type { Preview, PreviewObject } from '../server/preview.ts';
+import type { Edit } from './edit.ts';
 
 /** An object, followed from one save to the next. */
 export interface Tracked {
   readonly object: PreviewObject;
   /** It outlasts an edit, even one that renames the object, and so the selection does too. */
   readonly key: number;
-  /** There if the last edit changed the object. Without `before`, the edit added it. */
-  readonly edit?: { readonly before?: PreviewObject; readonly after: PreviewObject };
+  /** There if the last edit changed the object. */
+  readonly edit?: Edit;
 }
 
 export interface Snapshot {

@@ -214,6 +214,7 @@ describeWith(['chromium', 'helm3'], 'the page', () => {
 
     save('backup.yaml', backup.replace('backup:2.1', 'backup:2.2'));
     await textOf('.last-edit button').toBe('Deployment backup');
+    await textOf('.last-edit .fields').toBe('(spec.template.spec.containers[0].image)');
     await press('Deployment backup');
     await textOf('.edit mark').toBe('1\n2');
 

@@ -1,6 +1,8 @@
-import type { JSX } from 'preact';
+import { Fragment, type JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { PreviewObject } from '../../server/preview.ts';
 import { count } from '../../support/count.ts';
+import { editedFields, sidesOf } from '../edit.ts';
 import type { Snapshot, Tracked } from '../history.ts';
 import { ObjectDiff } from './side-by-side.tsx';
 
@@ -24,9 +26,12 @@ export function LastEdit({
     <p class="last-edit" role="status">
       {edited.length > 0 && <span>Your last edit changed</span>}
       {edited.slice(0, MOST_NAMES).map((entry) => (
-        <button key={entry.key} type="button" class="link" onClick={() => onReveal(entry)}>
-          <span class="clipped">{nameOf(entry.object)}</span>
-        </button>
+        <Fragment key={entry.key}>
+          <button type="button" class="link" onClick={() => onReveal(entry)}>
+            <span class="clipped">{nameOf(entry.object)}</span>
+          </button>
+          <EditedFields edit={entry.edit} />
+        </Fragment>
       ))}
       {rest(edited) && <span>{rest(edited)}</span>}
       {removed.length > 0 && (
@@ -40,11 +45,19 @@ export function LastEdit({
   );
 }
 
-export function EditView({ edit: { before, after } }: Required<Pick<Tracked, 'edit'>>): JSX.Element {
-  // An edit to the configuration changes only what the rules make of the object.
-  const [old, current] = [before, after].map((object) =>
-    before?.rendered === after.rendered ? (object?.normalized ?? object?.rendered) : object?.rendered,
+function EditedFields({ edit }: Pick<Tracked, 'edit'>): JSX.Element | null {
+  const [first, ...others] = useMemo(() => (edit ? editedFields(edit) : []), [edit]);
+  if (first === undefined) return null;
+  return (
+    <span class="clipped fields">
+      ({first}
+      {others.length > 0 && ` and ${others.length} more`})
+    </span>
   );
+}
+
+export function EditView({ edit }: Required<Pick<Tracked, 'edit'>>): JSX.Element {
+  const [old, current] = sidesOf(edit);
   return (
     <section class="edit">
       <h3>Your last edit</h3>
