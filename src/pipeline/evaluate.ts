@@ -77,7 +77,17 @@ export async function renderWith(
   const { release } = renderer;
   // Its generated values are new each time.
   if (release && !memory) noteUnrepeatable();
-  if (!release || !(memory || diagnoses || liveValues)) return { manifests: await renderer.render() };
+  if (!release) return { manifests: await renderer.render() };
+  if (!(memory || diagnoses || liveValues)) {
+    const explain = async (error: unknown): Promise<never> => {
+      // With its calls answered, the chart fails again, and the error says whether an empty lookup is the cause.
+      if (error instanceof UnflapError && error.code === 'renderer') {
+        await (await import('../memory/remember.ts')).remember(renderer, release, source, {});
+      }
+      throw error;
+    };
+    return { manifests: await renderer.render().catch(explain) };
+  }
   const { remember } = await import('../memory/remember.ts');
   const { changingFieldsOf } = await import('../memory/account.ts');
   const { emptyLookupsOf } = await import('../memory/lookups.ts');

@@ -56,7 +56,7 @@ data:
   'templates/job.yaml': holder(
     'Pod',
     'seed-{{ randAlpha 6 | lower }}',
-    'spec:\n  containers:\n    - name: seed\n      env:{{ range keys .Values.hosts }}\n        - { name: {{ . }}, value: x }{{ end }}',
+    'spec:\n  containers:\n    - name: seed\n      env:{{ range keys .Values.hosts }}\n        - { name: {{ . }}, value: x }{{ end }}\n      volumeMounts:{{ range keys .Values.hosts }}\n        - { name: etc, mountPath: /{{ . }} }{{ end }}',
   ),
 };
 

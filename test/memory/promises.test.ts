@@ -398,7 +398,9 @@ spec: { parallelism: {{ .Values.replicas | default 1 }}, template: { spec: { con
 
   test('a chart that fails after a lookup says which found nothing', async () => {
     const guard = '{{ if not (lookup "v1" "Secret" .Release.Namespace "login") }}{{ fail "create it first" }}{{ end }}';
-    const message = await failureOf(application('helm3', { 'templates/guard.yaml': guard }).attempt());
+    const app = application('helm3', { 'templates/guard.yaml': guard });
+    const message = await failureOf(app.attempt());
     expect(message).toMatch(/create it first.*the lookup of Secret "login" in templates\/guard.yaml:1 found nothing/s);
+    expect(await failureOf(app.attempt(NATIVE))).toBe(message);
   });
 });

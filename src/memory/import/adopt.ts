@@ -1,6 +1,6 @@
 import { identify } from '../../manifest/identity.ts';
 import { childAt, listAt, valueAt } from '../../manifest/path.ts';
-import { isFields, type KubeObject, type Manifest, type Value } from '../../manifest/value.ts';
+import { isEqual, isFields, type KubeObject, type Manifest, type Value } from '../../manifest/value.ts';
 import { toJson } from '../../manifest/write.ts';
 import { groupBy } from '../../support/group-by.ts';
 import {
@@ -130,19 +130,21 @@ function orderPins(
     at.path.findLastIndex((step) => typeof step === 'number'),
   );
   const items = listAt(served({ ...at, path }), []);
-  const order = listAt(JSON.parse(live.textsOf({ ...at, path }).find((text) => text.startsWith('[')) ?? '[]'), []).map(
-    keyOf,
-  );
-  if (!items.every((item) => order.includes(keyOf(item)))) return [];
-  const [from, to] = [
-    toJson(items),
-    toJson(items.toSorted((left, right) => order.indexOf(keyOf(left)) - order.indexOf(keyOf(right)))),
-  ];
+  const order = listAt(JSON.parse(live.textsOf({ ...at, path }).find((text) => text.startsWith('[')) ?? '[]'), []);
+  if (items.some((item) => positionOf(item, order) === -1)) return [];
+  const sorted = items.toSorted((left, right) => positionOf(left, order) - positionOf(right, order));
+  const [from, to] = [toJson(items), toJson(sorted)];
   return from === to ? [] : [{ path, from, to }];
 }
 
-function keyOf(item: Value): string {
-  return itemName(item) ?? toJson(item);
+/** Several items can have one name, as mounts of one volume do. A live item can also have more fields. */
+function positionOf(item: Value, live: readonly Value[]): number {
+  const hasAllOf = (other: Value): boolean =>
+    isFields(item)
+      ? Object.entries(item).every(([key, value]) => isEqual(value, childAt(other, key)))
+      : isEqual(item, other);
+  const position = live.findIndex(hasAllOf);
+  return position === -1 && itemName(item) ? live.findIndex((other) => itemName(other) === itemName(item)) : position;
 }
 
 /** A blank is one that a controller fills. */
