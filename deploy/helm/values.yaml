@@ -24,7 +24,7 @@ repoServer:
         fieldRef: { fieldPath: metadata.namespace }
   extraContainers:
     - name: unflap
-      image: registry.example.com/unflap:0.1.0 # the image that you built
+      image: registry.example.com/unflap:0.2.0 # the image that you built
       command: [tini, --, unflap, sidecar]
       ports:
         - { name: unflap-metrics, containerPort: 8638 }

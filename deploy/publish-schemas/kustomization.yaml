@@ -6,4 +6,4 @@ resources:
 images:
   - name: unflap
     newName: registry.example.com/unflap # the image that you built
-    newTag: 0.1.0
+    newTag: 0.2.0
