@@ -6,7 +6,6 @@ import { listAt, stringAt } from '../manifest/path.ts';
 import type { KubeObject, Manifest } from '../manifest/value.ts';
 import { refusalOf } from '../migrate/object.ts';
 import type { Destination } from '../pipeline/destination.ts';
-import { withDiffSettings } from '../pipeline/diff-settings.ts';
 import { evaluate, evaluateAll, render } from '../pipeline/evaluate.ts';
 import { importValues } from '../pipeline/import-values.ts';
 import { type Input, isSource, type Rendered } from '../pipeline/input.ts';
@@ -14,6 +13,7 @@ import { fetchObjects, objectNamedBy } from '../pipeline/live.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
 import { applicationPath, nameOf } from './applications.ts';
+import { inArgoCd } from './compare.ts';
 import { type Fleet, type FleetOptions, withFleet } from './fleet.ts';
 import { hasAutomatedSync, setHolds } from './hold.ts';
 import { dropsAppliedFields, reapplied, setLastApplied, withoutDroppedFields } from './last-applied.ts';
@@ -156,11 +156,10 @@ async function carryOut(plan: Plan, fleet: Fleet, isDryRun: boolean): Promise<Ad
       updated.set(each.live, reapplied(each));
     }
     const declared = { application, source: { ...input.declared?.source, plugin: { name: PLUGIN } } };
-    const evaluation = await evaluate({ ...input, declared, rendered: { manifests: rendered.manifests } }, options);
-    evaluations.push(await withDiffSettings(evaluation, fleet.diffSettings));
+    evaluations.push(await evaluate({ ...input, declared, rendered: { manifests: rendered.manifests } }, options));
   }
   const after = live.map(({ object, origin }) => ({ object: updated.get(object) ?? object, origin }));
-  const differing = diff(evaluations, after).objects.flatMap(changesIn);
+  const differing = diff(await inArgoCd(evaluations, fleet), after).objects.flatMap(changesIn);
   return {
     name: nameOf(application),
     changing: [...new Set([...changing, ...differing])],

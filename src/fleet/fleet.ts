@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { DiffSettings } from '../argocd/diff-settings.ts';
 import { loadKubeconfig } from '../kubernetes/kubeconfig.ts';
 import { stringAt } from '../manifest/path.ts';
-import type { KubeObject } from '../manifest/value.ts';
+import { isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { administeredMemory, type Memory, type StoreOptions } from '../memory/settings.ts';
 import type { Destination } from '../pipeline/destination.ts';
 import { readDiffSettings } from '../pipeline/diff-settings.ts';
@@ -83,9 +83,7 @@ export async function withFleet<Report>(
       destinationOf: destinationFinder(kubeconfig, argoCd, options.destinations),
       each,
     });
-    return JSON.parse(JSON.stringify(report), (_, value) =>
-      typeof value === 'string' ? withoutFolder(value, folder) : value,
-    );
+    return withTexts(report as Value, (text) => withoutFolder(text, folder)) as Report;
   });
 }
 
@@ -93,6 +91,14 @@ function argoCdNamespaceOf(applications: readonly KubeObject[]): string {
   const first = (...path: string[]): string | undefined =>
     applications.map((each) => stringAt(each, path)).find(Boolean);
   return first('status', 'controllerNamespace') ?? first('metadata', 'namespace') ?? 'argocd';
+}
+
+function withTexts(value: Value, edit: (text: string) => string): Value {
+  if (typeof value === 'string') return edit(value);
+  if (Array.isArray(value)) return value.map((item) => withTexts(item, edit));
+  return isFields(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withTexts(child, edit)]))
+    : value;
 }
 
 function withoutFolder(text: string, folder: string): string {

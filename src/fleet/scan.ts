@@ -1,19 +1,15 @@
 import { isMigrated, sourcesOf } from '../argocd/application.ts';
-import { diff } from '../diff/diff.ts';
 import type { ArgoCdStatus, DiffReport, Verdict } from '../diff/report.ts';
 import { listAt, stringAt } from '../manifest/path.ts';
 import type { KubeObject } from '../manifest/value.ts';
 import { refusalOf } from '../migrate/object.ts';
 import type { Destination } from '../pipeline/destination.ts';
-import { withDiffSettings } from '../pipeline/diff-settings.ts';
 import { evaluateAll } from '../pipeline/evaluate.ts';
 import { type Input, isSource } from '../pipeline/input.ts';
-import { fetchLive } from '../pipeline/live.ts';
-import { withLiveValues } from '../pipeline/live-values.ts';
-import type { Evaluation } from '../rules/evaluation.ts';
 import { messageOf } from '../support/errors.ts';
 import { nameOf } from './applications.ts';
 import { type Cause, causesInDiff, causesInSource } from './causes.ts';
+import { compareWithLive, inArgoCd } from './compare.ts';
 import { type Fleet, type FleetOptions, withFleet } from './fleet.ts';
 
 /** Worst first. */
@@ -49,7 +45,7 @@ export function scan(options: FleetOptions): Promise<ScanReport> {
     const scanned = await fleet.each(
       'Scanned',
       fleet.applications,
-      (application) => scanOne(application, fleet),
+      (application) => scanOne(application, fleet, Boolean(options.names?.length)),
       (application, text) => summarize(application, [{ verdict: 'unreadable', text }]),
     );
     const groups = SCAN_VERDICTS.map(
@@ -62,22 +58,15 @@ export function scan(options: FleetOptions): Promise<ScanReport> {
   });
 }
 
-async function scanOne(application: KubeObject, fleet: Fleet): Promise<ScannedApplication> {
+async function scanOne(application: KubeObject, fleet: Fleet, isDetailed: boolean): Promise<ScannedApplication> {
   const destination: Destination | string = await fleet.destinationOf(application).catch(messageOf);
-  const options = typeof destination === 'string' ? {} : destination.options;
-  const inputs = await fleet.inputsOf(application, options);
-  const first = await evaluateAll(inputs, { ...options, diagnoses: true });
-  const inArgoCd = (evaluations: Evaluation[]): Promise<Evaluation[]> =>
-    Promise.all(evaluations.map((each) => withDiffSettings(each, fleet.diffSettings)));
+  const inputs = await fleet.inputsOf(application, typeof destination === 'string' ? {} : destination.options);
   if (typeof destination === 'string') {
-    const causes = withObstacles(causesInSource(await inArgoCd(first)), application, inputs);
+    const evaluations = await inArgoCd(await evaluateAll(inputs, { diagnoses: true }), fleet);
+    const causes = withObstacles(causesInSource(evaluations), application, inputs);
     return { ...summarize(application, causes), notCompared: destination };
   }
-  const live = await fetchLive(first, destination);
-  const evaluations: Evaluation[] = [];
-  for (const [index, input] of inputs.entries())
-    evaluations.push(await withLiveValues(input, first[index] as Evaluation, live, options, fleet.memory));
-  const report = diff(await inArgoCd(evaluations), live);
+  const report = await compareWithLive(inputs, destination, fleet, isDetailed);
   const argoCd = report.applications[0]?.argoCd;
   const causes = withObstacles(causesInDiff(report), application, inputs);
   if (argoCd !== 'diff-fails') causes.push(...comparisonErrorsOf(application));
