@@ -14,8 +14,10 @@ const REASONS: Record<ChangingField['treatment'], string> = {
   sorted: "The chart lists a map's keys here, and Helm gives them in a random order. unflap sorts them.",
 };
 
-function overlaps(one: Path, other: Path): boolean {
-  return one.every((step, index) => index >= other.length || step === other[index]);
+/** A Secret's `stringData` is compared as the `data` that it becomes. */
+function overlaps(rendered: Path, compared: Path): boolean {
+  const path = rendered[0] === 'stringData' && compared[0] === 'data' ? rendered.with(0, 'data') : rendered;
+  return path.every((step, index) => index >= compared.length || step === compared[index]);
 }
 
 /** Whether a difference is only that two renders gave two values. */

@@ -63,11 +63,8 @@ interface Plan {
 export function adopt(options: AdoptOptions): Promise<AdoptReport> {
   const { dryRun = false, holdHours } = options;
   return withFleet(options, async (fleet) => {
-    const outcomes = await fleet.each<KubeObject, Plan | Adopted>(
-      'Read',
-      fleet.applications,
-      (each) => planFor(each, fleet),
-      failed,
+    const outcomes = await fleet.each('Read', fleet.applications, (application) =>
+      planFor(application, fleet).catch((error) => failed(application, messageOf(error))),
     );
     const plans = outcomes.filter((outcome) => 'inputs' in outcome);
     const held = plans.filter(({ needsHold }) => needsHold && holdHours > 0).map(({ application }) => application);
@@ -80,12 +77,12 @@ export function adopt(options: AdoptOptions): Promise<AdoptReport> {
 
     async function adoptOne(plan: Plan): Promise<Adopted> {
       const isHeld = held.includes(plan.application);
-      if (holdFailure && (isHeld || holdHours === 0)) throw new UnflapError('cluster', holdFailure);
-      return { ...(await carryOut(plan, fleet, dryRun)), heldUntil: isHeld ? until : undefined };
+      if (holdFailure && (isHeld || holdHours === 0)) return failed(plan.application, holdFailure);
+      // The hold outlasts a failure: it may guard what an earlier run adopted.
+      const outcome = await carryOut(plan, fleet, dryRun).catch((error) => failed(plan.application, messageOf(error)));
+      return { ...outcome, heldUntil: isHeld ? until : undefined };
     }
-    const adopted = await fleet.each(dryRun ? 'Compared' : 'Adopted', plans, adoptOne, ({ application }, reason) =>
-      failed(application, reason),
-    );
+    const adopted = await fleet.each(dryRun ? 'Compared' : 'Adopted', plans, adoptOne);
     return { dryRun, applications: [...outcomes.filter((outcome) => 'name' in outcome), ...adopted] };
   });
 }

@@ -8,7 +8,6 @@ import { administeredMemory, type Memory, type StoreOptions } from '../memory/se
 import type { Destination } from '../pipeline/destination.ts';
 import { readDiffSettings } from '../pipeline/diff-settings.ts';
 import { withWorkspace } from '../sources/workspace.ts';
-import { messageOf } from '../support/errors.ts';
 import { shownPath } from '../support/paths.ts';
 import { type Selection, selectApplications } from './applications.ts';
 import { type ArgoCdPlace, destinationFinder } from './destinations.ts';
@@ -32,13 +31,8 @@ export interface Fleet {
   readonly memory: Required<Memory>;
   readonly inputsOf: FetchInputs;
   destinationOf(application: KubeObject): Promise<Destination>;
-  /** Works on a few at a time. One that fails does not stop the rest. */
-  each<Item, Result>(
-    step: string,
-    items: readonly Item[],
-    work: (item: Item) => Promise<Result>,
-    onFailure: (item: Item, reason: string) => Result,
-  ): Promise<Result[]>;
+  /** Works on a few at a time, and reports the progress. */
+  each<Item, Result>(step: string, items: readonly Item[], work: (item: Item) => Promise<Result>): Promise<Result[]>;
 }
 
 /** Nothing that was fetched outlives `use`. In its report, a file is named from the root of its repository. */
@@ -60,13 +54,13 @@ export async function withFleet<Report>(
   // The renderers take the administrator's settings from the environment. The user's own win.
   for (const [name, value] of Object.entries(variables)) if (value) env[name] ||= value;
 
-  const each: Fleet['each'] = (step, items, work, onFailure) => {
+  const each: Fleet['each'] = (step, items, work) => {
     const limit = pLimit(AT_ONCE);
     let done = 0;
     options.onProgress?.(step, done, items.length);
     return Promise.all(
       items.map(async (item) => {
-        const result = await limit(work, item).catch((error) => onFailure(item, messageOf(error)));
+        const result = await limit(work, item);
         options.onProgress?.(step, ++done, items.length);
         return result;
       }),

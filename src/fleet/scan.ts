@@ -42,11 +42,10 @@ export interface ScannedApplication {
 /** Which Applications flap, why, and whether unflap fixes it. It only reads, and asks Argo CD for nothing. */
 export function scan(options: FleetOptions): Promise<ScanReport> {
   return withFleet(options, async (fleet) => {
-    const scanned = await fleet.each(
-      'Scanned',
-      fleet.applications,
-      (application) => scanOne(application, fleet, Boolean(options.names?.length)),
-      (application, text) => summarize(application, [{ verdict: 'unreadable', text }]),
+    const scanned = await fleet.each('Scanned', fleet.applications, (application) =>
+      scanOne(application, fleet, Boolean(options.names?.length)).catch((error) =>
+        summarize(application, [{ verdict: 'unreadable', text: messageOf(error) }]),
+      ),
     );
     const groups = SCAN_VERDICTS.map(
       (verdict) => [verdict, scanned.filter((each) => each.verdict === verdict)] as const,

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
+import { readCrds } from '../../config/compact.ts';
 import { listPublished, publishCrds, publishedText } from '../../config/published-crds.ts';
-import { readManifests } from '../../manifest/read.ts';
 import { savedRecord, saveRecords } from '../../memory/admin/backup.ts';
 import { matchesSelector, type Selector } from '../../memory/admin/find.ts';
 import { type Restored, restoreRecord } from '../../memory/admin/restore.ts';
@@ -105,7 +105,7 @@ async function restoreSchemas({ cluster }: Store, schemas: Backup['schemas'], fi
   const restored: string[] = [];
   for (const { destination, crds } of schemas) {
     if ((await listPublished(client, namespace, destination)).length > 0) continue;
-    const objects = crds.flatMap((text) => readManifests(text, file)).map(({ object }) => object);
+    const objects = crds.flatMap((text) => readCrds(text, file));
     await publishCrds(client, namespace, destination, objects);
     restored.push(`Restored the schemas of ${destination}`);
   }

@@ -1,6 +1,6 @@
 import type { Adopted, AdoptReport } from '../../fleet/adopt.ts';
 import { count } from '../../support/count.ts';
-import { line, prose } from './terminal.ts';
+import { type Cell, line, prose } from './terminal.ts';
 
 export function formatAdoption({ applications, dryRun }: AdoptReport): string {
   const adopted = applications.filter(({ failure }) => !failure);
@@ -13,21 +13,17 @@ export function formatAdoption({ applications, dryRun }: AdoptReport): string {
   return `${applications.map((each) => formatOne(each, dryRun)).join('')}\n${summary.map((text) => prose(text, 0)).join('')}`;
 }
 
-function formatOne(
-  { name, failure, changing, kept, lastApplied, heldUntil, isUnprotected }: Adopted,
-  dryRun: boolean,
-): string {
-  if (failure) {
-    const reason = failure.split('\n').map((text) => prose(text, 2));
-    return (
-      line([
-        [name, 'bold'],
-        ['not adopted', 'red'],
-      ]) + reason.join('')
-    );
-  }
+function outcomeOf({ failure, changing, isUnprotected }: Adopted): Cell {
+  if (failure) return ['not adopted', 'red'];
+  if (changing.length > 0) return ['the first sync still changes:', 'yellow'];
+  return isUnprotected ? ['its values are at risk', 'yellow'] : ['nothing will change', 'green'];
+}
+
+function formatOne(adopted: Adopted, dryRun: boolean): string {
+  const { name, failure, changing, kept, lastApplied, heldUntil, isUnprotected } = adopted;
   const [keeps, updates, holds] = dryRun ? ['Would keep', 'Would update', 'Would hold'] : ['Keeps', 'Updated', 'Holds'];
   const steps = [
+    ...(failure?.split('\n') ?? []),
     kept.length > 0 && `${keeps} the live value of ${count(kept.length, 'generated field')}.`,
     lastApplied.length > 0 && `${updates} the last-applied annotation of ${lastApplied.join(', ')}.`,
     heldUntil && `${holds} automated sync until it is on the plugin, or until ${heldUntil}.`,
@@ -35,14 +31,7 @@ function formatOne(
       'It deploys Applications, so its automated sync is not held, and a commit can replace its values. Move it first, or turn that off.',
   ];
   return [
-    line([
-      [name, 'bold'],
-      changing.length > 0
-        ? ['the first sync still changes:', 'yellow']
-        : isUnprotected
-          ? ['its values are at risk', 'yellow']
-          : ['nothing will change', 'green'],
-    ]),
+    line([[name, 'bold'], outcomeOf(adopted)]),
     ...changing.map((field) => line([field], 4)),
     ...steps.map((text) => (text ? prose(text, 2) : '')),
   ].join('');
