@@ -6,7 +6,7 @@ import type { Landing } from './landings/landings.ts';
 import type { Settled } from './replay.ts';
 import { objectDigest, type StateRecord } from './stores/record.ts';
 
-// A new password in the place of one that a running workload uses is never served without a word.
+// These checks fail a render that would replace a running workload's password with a new one.
 
 const ALLOW_NEW =
   'If new values are fine, say so in the Application\'s configuration: "generated: { allowNew: true }".';
@@ -18,7 +18,8 @@ export function newLandings({ decision, live }: Settled, before: StateRecord): L
     .filter(({ origin, value }) => origin === 'made' && !value?.versions.some(({ preview }) => !preview))
     .flatMap(({ placed }) => placed.landings)
     .filter(
-      ({ object, manifest }) => !before.objects.includes(objectDigest(object)) && !live?.twinsOf(manifest).length,
+      ({ object, manifest }) =>
+        !before.objects.includes(objectDigest(object)) && !live?.importedFormsOf(manifest).length,
     );
 }
 

@@ -3,7 +3,7 @@ import { findProgram } from '../sources/program.ts';
 import type { HelmInputs } from '../sources/renderer.ts';
 import { digest } from '../support/digest.ts';
 
-/** Stands for all that Helm is given, and for Helm itself. */
+/** A digest of the chart, its values and options, and the Helm program. */
 export function inputsKey({ files, values, options, target }: HelmInputs): string {
   const { size, mtimeMs } = statSync(findProgram('helm'));
   const settings = JSON.stringify([target.toSorted(), options, files.length, size, mtimeMs]);

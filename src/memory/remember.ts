@@ -70,7 +70,7 @@ export async function remember(
     let ledger: Ledger | undefined;
     let entry: Entry | undefined;
     let before = emptyRecord({ identity, owner });
-    let [isStranger, isBorrowed] = [false, false];
+    let [isOthersRecord, isBorrowed] = [false, false];
 
     async function loadRecord(): Promise<StateRecord> {
       const store = await memory?.openStore?.();
@@ -84,8 +84,8 @@ export async function remember(
         [record, isBorrowed] = [renamed ?? record, isBorrowed && renamed !== undefined];
       }
       const access = record ? accessTo(record, owner, match) : 'stale';
-      isStranger = isValidation && (access === 'foreign' || record?.movedTo !== undefined);
-      if (record && access !== 'stale' && !isStranger) {
+      isOthersRecord = isValidation && (access === 'foreign' || record?.movedTo !== undefined);
+      if (record && access !== 'stale' && !isOthersRecord) {
         checkNotMoved(record);
         if (access === 'foreign') throw foreignError(record, owner);
         before = withSyncedPreviews(record, syncedRevisionsIn(match));
@@ -128,7 +128,7 @@ export async function remember(
       manifests: [...result.manifests, { object: UNSYNCABLE, origin: { file: 'unflap' } }],
       receipt: { ...unchanged, until: 0 },
     };
-    if (isStranger) return unsyncable;
+    if (isOthersRecord) return unsyncable;
 
     const landings = match && !settings.allowNew ? newLandings(settled, before) : [];
     if (landings.length > 0) {

@@ -176,11 +176,12 @@ function liveFor(
 ): Live | undefined {
   if (imported.length === 0) return undefined;
   const live = matchLive(standIns.manifests, landings, imported, namer, record.isRenamed);
-  const isNew = record.imported?.isNew && standIns.manifests.some((manifest) => live.twinsOf(manifest).length > 0);
+  const isNew =
+    record.imported?.isNew && standIns.manifests.some((manifest) => live.importedFormsOf(manifest).length > 0);
   return isNew || landings.some((landing) => live.textsOf(landing).length > 0) ? live : undefined;
 }
 
-/** The run on stand-ins is the same for as long as all but the renewed results are, so it tells when to renew them. */
+/** The run on stand-ins changes only with a real edit, so its digest says when to renew times and random annotations. */
 async function renewalOf(
   { standIns }: Round,
   { calls }: Survey,
@@ -202,7 +203,7 @@ async function renewalOf(
   return { ...renewal, imported };
 }
 
-/** One that is still served moves to the front before it can drop out, but not so often that each render writes. */
+/** A renewal in use moves to the front before it is evicted. Moving it every time would write on each render. */
 function withRenewal(renewals: readonly Renewal[], renewal: Renewal | undefined): Renewal[] {
   const index = renewals.findIndex(({ output }) => output === renewal?.output);
   if (!renewal) return [...renewals];
@@ -210,7 +211,7 @@ function withRenewal(renewals: readonly Renewal[], renewal: Renewal | undefined)
   return [renewal, ...renewals.filter((_, at) => at !== index)].slice(0, MOST_RENEWALS);
 }
 
-/** The unused calls of one site share a stand-in. Once that lands somewhere, they must be told apart first. */
+/** Unused calls of one site share a stand-in. If that now shows in the output, the next round gives each its own. */
 function withoutAmbiguous({ roles }: Decision, plan: Plan): Plan['roles'] {
   const hasLanded = ([key, { treatment }]: [string, Role]): boolean =>
     treatment !== 'unused' && plan.roles.get(key)?.treatment === 'unused';

@@ -13,7 +13,7 @@ export interface Round {
   readonly standIns: Run;
   /** Every call got its real result. */
   readonly real: Run;
-  /** Only the results that Argo CD may show were real. */
+  /** Results that may show outside a Secret were real, and the others stand-ins. */
   readonly shown: Run;
   readonly lookups: readonly Lookup[];
   /** The order of some map's keys can show. */
@@ -27,7 +27,7 @@ export async function runRound(
   expectsCalls: boolean,
 ): Promise<Round> {
   const lookups: Lookup[] = [];
-  /** Unless the chart has generated a value since, as one does that finds no password. */
+  /** The likely cause of a failure. A chart that goes on to generate a value has coped with it. */
   let lastLookup: Lookup | undefined;
   let hasOrder = false;
   const others = once(() => {

@@ -41,7 +41,7 @@ export async function importValues(
     if (!remembered?.settled) return undefined;
     const { adoption, live: matched } = remembered.settled;
     const identity = identityOf(source.app, renderer.release);
-    const used = remembered.round.standIns.manifests.flatMap((manifest) => matched?.twinsOf(manifest) ?? []);
+    const used = remembered.round.standIns.manifests.flatMap((manifest) => matched?.importedFormsOf(manifest) ?? []);
     if (!options.isDryRun && used.length > 0) {
       const owner = { project: source.app.project, repo: normalizeRepoUrl(source.app.repoURL) };
       await importObjects(new Ledger(await options.memory.openStore(), identity), used, owner);

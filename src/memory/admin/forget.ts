@@ -2,7 +2,7 @@ import type { Ledger } from '../stores/ledger.ts';
 import { emptyRecord, type Permit, type StateRecord } from '../stores/record.ts';
 import { nothingRemembered } from './find.ts';
 
-/** An Application that the sidecar has seen keeps a note of it, or its next render would refuse to replace running values. */
+/** A running Application keeps a marker, or its next render would refuse to replace the running values. */
 export async function forget(ledger: Ledger): Promise<void> {
   const { record } = await ledger.read().catch(() => ({ record: undefined }));
   const isRunning = record?.owner.uid && !record.movedTo && !record.isForgotten;

@@ -76,7 +76,7 @@ export function adopt(takeover: Takeover): Adoption {
       .map(({ manifest }) => manifest),
   );
   const edited = named
-    .filter((manifest) => live.twinsOf(manifest).length > 0 || fresh.has(manifest))
+    .filter((manifest) => live.importedFormsOf(manifest).length > 0 || fresh.has(manifest))
     .flatMap(dataFields)
     .filter(differs);
   const editedNames = [...new Set(edited.map(({ manifest }) => toJson(identify(manifest.object).name)))];
@@ -147,7 +147,7 @@ function positionOf(item: Value, live: readonly Value[]): number {
   return position === -1 && itemName(item) ? live.findIndex((other) => itemName(other) === itemName(item)) : position;
 }
 
-/** A blank is one that a controller fills. */
+/** Leaves out empty values, which a controller may fill. */
 function dataFields(manifest: Manifest): Field[] {
   const fields: Field[] = [];
   if (!isHolder(manifest.object)) return fields;
@@ -168,21 +168,22 @@ export function leftovers(
   landings: readonly Landing[],
   live: Live,
 ): KubeObject[] {
-  const spent = new Map<Manifest, Set<unknown>>(imported.map((twin) => [twin, new Set()]));
+  const spent = new Map<Manifest, Set<unknown>>(imported.map((liveObject) => [liveObject, new Set()]));
   for (const at of named.flatMap(dataFields)) {
     const isGenerated = landings.some(
       ({ manifest, path }) => manifest === at.manifest && path.join() === at.path.join(),
     );
-    for (const twin of live.twinsOf(at.manifest)) {
-      const isSame = childAt(twin.object.data, String(at.path[1])) === textOf(at, valueAt(at.manifest.object, at.path));
-      if (isGenerated || isSame || twin.object.kind !== 'Secret') spent.get(twin)?.add(at.path[1]);
+    for (const liveObject of live.importedFormsOf(at.manifest)) {
+      const isSame =
+        childAt(liveObject.object.data, String(at.path[1])) === textOf(at, valueAt(at.manifest.object, at.path));
+      if (isGenerated || isSame || liveObject.object.kind !== 'Secret') spent.get(liveObject)?.add(at.path[1]);
     }
   }
-  return imported.flatMap((twin) => {
-    const { apiVersion, kind, data } = twin.object;
-    const { name, namespace = '' } = identify(twin.object);
-    const entries = Object.entries(isHolder(twin.object) && isFields(data) ? data : {}).filter(
-      ([key]) => !spent.get(twin)?.has(key),
+  return imported.flatMap((liveObject) => {
+    const { apiVersion, kind, data } = liveObject.object;
+    const { name, namespace = '' } = identify(liveObject.object);
+    const entries = Object.entries(isHolder(liveObject.object) && isFields(data) ? data : {}).filter(
+      ([key]) => !spent.get(liveObject)?.has(key),
     );
     return entries.length > 0
       ? { apiVersion, kind, metadata: { name, namespace }, data: Object.fromEntries(entries) }

@@ -5,7 +5,7 @@ import { LAST_APPLIED } from '../../rules/last-applied.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { toBase64 } from '../landings/fields.ts';
 
-/** No chart generates these, and they open more than one Application. */
+/** No chart generates these, and they grant access beyond one Application. */
 const FOREIGN_TYPES: unknown[] = ['helm.sh/release.v1', 'kubernetes.io/service-account-token'];
 
 /** Live objects as a record holds them: without what the cluster adds, and a Secret's values all under `data`. */

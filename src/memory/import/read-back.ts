@@ -7,10 +7,10 @@ import { collapsePem } from '../calls/certificates.ts';
 import { type Field, isSecretData, itemName, textOf } from '../landings/fields.ts';
 import { headingsOf, type Landing, type Namer, type Step } from '../landings/landings.ts';
 
-/** Imported objects, as seen from a render. */
+/** Finds the imported objects that correspond to a render's. */
 export interface Live {
   /** The imported forms of a rendered object, the best first. */
-  twinsOf(manifest: Manifest): readonly Manifest[];
+  importedFormsOf(manifest: Manifest): readonly Manifest[];
   /** The text of a rendered field in each of those that has it. */
   textsOf(field: Field): string[];
 }
@@ -25,24 +25,27 @@ export function matchLive(
 ): Live {
   const byName = groupBy(imported, objectOf);
   const renderedNames = new Set(rendered.map(objectOf));
-  const strangers = [...byName].flatMap(([name, twins]) => (renderedNames.has(name) ? [] : [twins]));
-  const twinsOf = cachedIn(new Map<Manifest, Manifest[]>(), (manifest: Manifest): Manifest[] => {
+  const strangers = [...byName].flatMap(([name, importedForms]) => (renderedNames.has(name) ? [] : [importedForms]));
+  const importedFormsOf = cachedIn(new Map<Manifest, Manifest[]>(), (manifest: Manifest): Manifest[] => {
     const { kind } = manifest.object;
-    const candidates = strangers.filter(([twin]) => twin?.object.kind === kind);
+    const candidates = strangers.filter(([liveObject]) => liveObject?.object.kind === kind);
     const step = landings.find((at) => at.manifest === manifest && at.path.join() === 'metadata,name')?.route[0];
     if (step) return candidates.flat().filter(({ object }) => capture(identify(object).name, step, true) !== undefined);
-    const twins = byName.get(objectOf(manifest));
-    if (twins || !isRenamed) return twins ?? [];
+    const importedForms = byName.get(objectOf(manifest));
+    if (importedForms || !isRenamed) return importedForms ?? [];
     const unmatched = rendered.filter((other) => other.object.kind === kind && !byName.has(objectOf(other)));
     return (unmatched.length === candidates.length && candidates[unmatched.indexOf(manifest)]) || [];
   });
-  return { twinsOf, textsOf: (field) => twinsOf(field.manifest).flatMap((twin) => liveText(field, twin) ?? []) };
+  return {
+    importedFormsOf,
+    textsOf: (field) => importedFormsOf(field.manifest).flatMap((liveObject) => liveText(field, liveObject) ?? []),
+  };
 }
 
 /** List items match by name, since the cluster may have added some. */
-function liveText(field: Field, twin: Manifest): string | undefined {
-  if (isSecretData(field)) return asText(valueAt(twin.object, field.path.with(0, 'data')));
-  let [own, live]: (Value | undefined)[] = [field.manifest.object, twin.object];
+function liveText(field: Field, liveObject: Manifest): string | undefined {
+  if (isSecretData(field)) return asText(valueAt(liveObject.object, field.path.with(0, 'data')));
+  let [own, live]: (Value | undefined)[] = [field.manifest.object, liveObject.object];
   for (const step of field.path) {
     own = childAt(own, step);
     const name = typeof step === 'number' ? itemName(own) : undefined;
@@ -84,7 +87,7 @@ function readStep(step: Step, text: string): string | undefined {
   return undefined;
 }
 
-/** Matches a line against the text around a step's spans, and gives what stands in its own. */
+/** Uses the line's fixed text as a pattern, and returns the text at the generated value's position. */
 function capture(line: string, { around, contents, span }: Step, isWholeLine: boolean): string | undefined {
   if (!line.startsWith(around[0] ?? '')) return undefined;
   let offset = around[0]?.length ?? 0;
@@ -92,7 +95,7 @@ function capture(line: string, { around, contents, span }: Step, isWholeLine: bo
   for (const [index, content] of (isWholeLine ? contents : contents.slice(0, span + 1)).entries()) {
     const next = (around[index + 1] ?? '').slice(0, isWholeLine || index < span ? undefined : 1);
     const endsLine = index === contents.length - 1 && (isWholeLine || next === '');
-    // A value can hold what follows it, so its usual length is tried first.
+    // A password can contain the text that follows it, so its usual length is tried first.
     const usual = offset + content.length;
     const found = usual <= line.length && line.startsWith(next, usual) ? usual : line.indexOf(next, offset);
     const end = endsLine ? line.length - next.length : found;

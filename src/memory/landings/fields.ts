@@ -18,7 +18,7 @@ export interface Difference extends Field {
   readonly other: Value | undefined;
 }
 
-/** What Argo CD masks. */
+/** The values of a Secret, which are all that Argo CD masks. */
 export function isSecretData({ manifest: { object }, path }: Field): boolean {
   const isData = path.length === 2 && (path[0] === 'data' || path[0] === 'stringData');
   return isData && object.kind === 'Secret' && groupOf(object) === '';

@@ -26,7 +26,7 @@ export interface Step {
   readonly span: number;
 }
 
-/** What only trying another result can find. Without `text`, the result shapes the field as a whole. */
+/** A landing that was found by rendering with another result. Without `text`, the result shapes the whole field. */
 export interface Trace extends Field, Span {
   /** The field's text, under its layers of base64. */
   readonly text?: string;
@@ -118,7 +118,7 @@ function merged(spans: readonly Span[]): Span[] {
 
 const NAMES_SOMEONE = /^[\s-]*["']?(?:name|user|username|id|login)["']?\s*[:=]/i;
 
-/** Whose a line is, as far as its file tells: the sections and keys above it, and the names in its own block. */
+/** What says whom a line belongs to: the sections and keys above it, and the names in its own block. */
 export function headingsOf(lines: readonly string[], line: number): string {
   const depthOf = (at: number): number => (lines[at] ?? '').search(/[^\s-]/);
   const startsItem = (at: number): boolean => /^\s*- /.test(lines[at] ?? '');

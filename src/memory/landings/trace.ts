@@ -48,7 +48,7 @@ function tracesIn(difference: Difference, call: AnsweredCall): Trace[] {
     const [start, end] = differingPart(raw, otherLines[line] ?? '');
     const content = raw.slice(start, end);
     if (raw === otherLines[line] || masked(content, search) === '*') return [];
-    // What was only cut short can stand for the result, since cutting it again changes nothing.
+    // A result that was only truncated can be imported as it is, since truncating it again changes nothing.
     const isDerived = !call.result.value?.toLowerCase().startsWith(content.toLowerCase()) || call.name === 'now';
     return { ...whole, text, line, start, end, isDerived };
   });

@@ -34,7 +34,7 @@ export function placeCalls(
     const [landings, feeds] = [byCall.get(call) ?? [], fed.get(call) ?? []];
     const found = search(collapsePem(toJson(call.args))).flatMap(({ origins }) => origins.map((origin) => origin.call));
     const inputs = [...new Set(found)].filter((input) => calls.indexOf(input) < calls.indexOf(call));
-    // A template that also lands somewhere is running again for a checksum.
+    // If another call of this site shows in the output, this one only feeds a checksum.
     const isStamp = (call.name === 'now' || call.site.isInMetadata) && !landedSites.has(call.site.id);
     const unlanded = isStamp && isRenewable(call) ? 'renewed' : 'unused';
     const treatment = feeds.length > 0 ? 'kept' : landings.length > 0 ? treatmentAt(call, landings, policy) : unlanded;

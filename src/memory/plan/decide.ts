@@ -60,7 +60,7 @@ export async function decide(
     if (certificate && !certificate.renewsItself && Date.now() >= failureTime(certificate)) {
       problems.push({ kind: 'expiry', field, notAfter: certificate.notAfter });
     }
-    // The key that an import lacks may be the authority's own, or one that it is given.
+    // An import may lack the authority's own key, or a separate key that the chart passes to it.
     const hadCertificate = [replaced, ...(assignment.value?.versions ?? [])].some((old) => old?.result.Cert);
     const losesAuthority =
       hadCertificate && placed.feeds.length > 0 && [assignment, ...inputs].some((each) => each.replaced?.isImported);

@@ -64,7 +64,7 @@ export function claimPlaces(
 
 /** Pairs the places of one field by each key in turn, wherever that key names one value on either side. */
 function pairWithin(known: readonly Known[], present: readonly Claim[]): { gone: Known[]; come: Claim[] } {
-  // Where a loop tells its items apart, another item is another value. A field with only one needs no telling apart.
+  // Each item of a loop has its own value, unless the field holds one value and nothing else.
   const isSole = present.length === 1 && present[0]?.landing.route.every(({ lines }) => lines.join() === '*');
   const isOtherItem = ({ place }: Known | Claim, others: readonly (Known | Claim)[]): boolean => {
     const alike = others.filter((other) => other.place.source === place.source && other.place.item);
@@ -87,7 +87,7 @@ function pairWithin(known: readonly Known[], present: readonly Claim[]): { gone:
     const taken = new Set(present.map(({ value }) => value));
     [gone, come] = [gone.filter(({ value }) => !taken.has(value)), come.filter(({ value }) => !value)];
   }
-  // A further copy of a value in the same field needs no place of its own to be known by.
+  // A second copy of a value that is already matched is no new value.
   const settled = new Set(present.flatMap(({ value, placed }) => (value ? placed : [])));
   return { gone: gone.filter(({ place }) => place.isCurrent), come: come.filter(({ placed }) => !settled.has(placed)) };
 }
@@ -109,15 +109,15 @@ function claimsOf(calls: readonly PlacedCall[], salt: string, origin: string): C
   return drafts.map((draft) => {
     const { placed, landing, role, before, headings, line } = draft;
     const { site, item } = landing.call;
-    const twins = alike.get(line) ?? [];
+    const equalLines = alike.get(line) ?? [];
     const lastWord = /\w+(?=\W*$)/.exec(before)?.[0] ?? '';
     const keys = [
       item && hash(item, line),
       item && hash(item, site.source, lastWord),
       // Lines that read the same are known by their order, for as long as there are as many.
-      hash(line, `${twins.indexOf(draft)} of ${twins.length}`),
+      hash(line, `${equalLines.indexOf(draft)} of ${equalLines.length}`),
       lastWord && hash(before, headings),
-      // Only data before it has changed, in a line that is not one of several from a loop.
+      // Matches when only text before the value has changed. Lines from a loop never match this way.
       lastWord && bySource.get(sourceOf(draft))?.length === 1 ? hash(site.source, lastWord, headings) : '',
     ];
     const { object, field } = landing;

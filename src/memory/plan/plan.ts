@@ -24,7 +24,7 @@ export function isUnmade(version: Version): boolean {
   return !version.isImported && Object.keys(version.result).length === 0;
 }
 
-/** A result that tells nothing of the real one, and is the same for as long as that is. */
+/** A fake result. It reveals nothing of the real one, and changes only when the real one does. */
 export function standInOf(call: KeyedCall, { roles }: Plan): Result {
   const role = roles.get(call.key);
   if (role?.treatment === 'kept') return imitate(call, `${role.version.id} ${role.copy}`, role.version.length);
@@ -58,7 +58,7 @@ export function shownParts(role: Role | undefined): readonly Part[] {
   return role?.treatment === 'renewed' && !role.isSecret ? ['value'] : [];
 }
 
-/** The roles with a version's id in its place, so with no value. Plans with one outline answer every call alike. */
+/** The plan with ids in place of values, so it can be cached. Plans with equal outlines give equal answers. */
 export function outlineOf({ roles }: Plan): string {
   const outline = (role: Role): unknown =>
     role.treatment === 'kept' ? { ...role, version: role.version.id, shown: role.version.shown.toSorted() } : role;

@@ -19,12 +19,12 @@ export interface Assignment {
   /** Absent for a value that nothing was remembered of. */
   readonly value?: KeptValue;
   readonly version: Version;
-  /** Stands for the call, its arguments and all its landings. */
+  /** A digest of the call, its arguments and all its landings. */
   readonly signature: string;
   /** Whether this render makes the version, or reads it from imported objects. */
   readonly origin: 'stored' | 'made' | 'imported';
   readonly readFrom: readonly Landing[];
-  /** What it would have been, were that not near its end or short of a part. */
+  /** The version that this one replaces, because it expires soon or was imported without its key. */
   readonly replaced?: Version;
 }
 
@@ -41,9 +41,9 @@ export interface Circumstances {
 export interface Request {
   /** The revision, if it is one that the Application does not track. */
   readonly preview?: string;
-  /** Stands for all that Helm is given. */
+  /** A digest of the chart, its values and options. */
   readonly inputs: string;
-  /** Stands for the repository and the path. Two sources of one chart and release share a record. */
+  /** A digest of the repository and the path. Two sources of one chart and release share a record. */
   readonly origin: string;
 }
 
@@ -77,7 +77,7 @@ async function assign(
   const realCall = real.calls.find(({ key }) => key === call.key);
   const basis = basisOf(call, realCall, inputs, record.salt);
   const args = realArguments(call, realCall, inputs, real);
-  // Arguments that cannot be accounted for could be a branch's own choice.
+  // A previewed branch could have chosen arguments that differ between the runs.
   const isPlain = toJson(call.args) === toJson(realCall?.args) || (inputs.length > 0 && args !== undefined);
   const signature = digest([
     record.salt,
@@ -162,7 +162,7 @@ export function isTrustedOnlyHere({ landings }: PlacedCall): boolean {
   return uses.length === 0 || (uses.some(isBundle) && uses.every((use) => isBundle(use) || isSecretData(use)));
 }
 
-/** What a result is only good for. A password's length and a certificate's days are no part of it. */
+/** A digest of the arguments that a result must match, such as host names. Lengths and lifetimes are left out. */
 function basisOf(
   call: AnsweredCall,
   real: AnsweredCall | undefined,

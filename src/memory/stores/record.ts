@@ -17,7 +17,7 @@ const identity = v.object({ app: text, namespace: text, chart: text, release: te
 const owner = v.object({
   project: text,
   repo: text,
-  /** Of the Application, and where it deploys to, once the sidecar has seen it in the cluster. */
+  /** The Application's uid and destination cluster. Absent until the sidecar has read the Application. */
   uid: v.optional(text),
   cluster: v.optional(text),
   /** A digest of that cluster's version and APIs, which is all that a request tells of it. */
@@ -30,31 +30,31 @@ export const ownership = { identity, owner, movedTo: v.optional(identity) };
 const place = v.object({
   object: text,
   field: text,
-  /** What of the value is there: its kind, and which part, or that it is only an input of what is there. */
+  /** The value's kind and part, such as a certificate's key. An authority is an "input" where only its certificates show. */
   role: text,
-  /** Salted digests: of the template's line, of the loop's item, and of ever less of the line that the value is in. */
+  /** Salted digests that find the place again after an edit: of the template's line, the loop's item and the text around it. */
   source: text,
   item: text,
   keys: texts,
-  /** Stands for the source that rendered it. */
+  /** A digest of the repository and path that rendered it. */
   origin: text,
-  /** The last render of that source, or of this object, had it. */
+  /** The value was still here in the last render. */
   isCurrent: v.boolean(),
 });
 
 const version = v.object({
-  /** Random. Its stand-in follows from it. */
+  /** Random. It seeds the version's stand-in. */
   id: text,
   /** A salted digest of the arguments that the result depends on. */
   basis: text,
   /** The count that a `rand` function was given. */
   length: v.optional(v.number()),
   result: v.object({ value: v.optional(text), Cert: v.optional(text), Key: v.optional(text) }),
-  /** Then it has only the parts that the live objects showed. */
+  /** An imported version has only the parts that the live objects held. */
   isImported: flag,
   /** The parts that may show outside a Secret's data. */
   shown: parts,
-  /** The parts that were made from something that may not. */
+  /** The parts that were made from a hidden value, and so stay hidden too. */
   revealing: parts,
   /** It took the place of another result, so checksums of it must change. */
   isReplacement: flag,
@@ -70,13 +70,13 @@ const record = v.object({
   values: v.array(v.object({ places: v.array(place), versions: v.array(version) })),
   /** What the renewed calls gave, by a digest of the rest of the output. The newest comes first. */
   renewals: v.array(v.object({ output: text, seed: text, time: text, imported: v.record(text, text) })),
-  /** Live text that no result gives back, such as a checksum. It is served for as long as `from` would be. */
+  /** Live text that no result reproduces, such as a checksum. It replaces `from` for as long as the render has that. */
   pins: v.array(v.object({ object: text, field: text, from: text, to: text })),
   /** Digests of the names of the objects that have been served. */
   objects: texts,
   /** The values were forgotten on purpose, so objects that are deployed may get new ones. */
   isForgotten: flag,
-  /** An administrator's word on a field, for the next render that needs it. */
+  /** A decision from `state allow`. The next render that needs it uses it up. */
   permits: v.array(v.object({ field: text, to: v.picklist(['keep', 'renew', 'show']) })),
   /** The release has another name since the last render, and so may its objects. */
   isRenamed: flag,
