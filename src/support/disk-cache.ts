@@ -28,7 +28,8 @@ export function readCached(folder: string, name: string): Buffer | undefined {
 export function addCached(folder: string, name: string, content: string | Buffer): void {
   const body = typeof content === 'string' ? Buffer.from(content) : content;
   const bytes = Buffer.concat([Buffer.from(digest([body])), body]);
-  attempt(() => evict(folder, MOST_BYTES - bytes.length));
+  // Eviction looks at every entry, so it runs about once for each MiB that is added.
+  if (Math.random() * MEBIBYTE < bytes.length) attempt(() => evict(folder, MOST_BYTES - bytes.length));
   attempt(() => writeAtomically(join(folder, name), bytes));
 }
 
