@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import type { TestProject } from 'vitest/node';
+import { buildOnce } from './build.ts';
 import { findTool, type ToolName, tools, whyMissing } from './tools.ts';
 
 declare module 'vitest' {
@@ -9,7 +9,7 @@ declare module 'vitest' {
 }
 
 export default function setup(project: TestProject) {
-  execFileSync('npm', ['run', '--silent', 'build'], { stdio: 'inherit' });
+  buildOnce();
 
   const names = Object.keys(tools) as ToolName[];
   project.provide('tools', Object.fromEntries(names.map((name) => [name, findTool(name)])));
