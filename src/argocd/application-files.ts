@@ -53,7 +53,7 @@ function readUnlessTemplate(text: string, file: string): Document[] {
     if (!action) throw error;
     const line = text.slice(0, action.index).split('\n').length;
     const remedy =
-      'have its parent move it, with the rule child-applications, or give the output of "helm template" instead. In an ApplicationSet, put quotes around a placeholder';
+      'turn on the rule child-applications in its parent, or pass the output of "helm template" instead. In an ApplicationSet, put quotes around a placeholder';
     throw new UnflapError('syntax', `this is a Helm template, not YAML yet; ${remedy}`, { file, line });
   }
 }

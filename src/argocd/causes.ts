@@ -21,7 +21,7 @@ export function typedPassCauses(object: KubeObject, catalog: Catalog): Cause[] {
       path: formatPath(pathOf(node)),
       message:
         `"${node.key}"${hint} is unknown to Argo CD${release}. ` +
-        'It then compares the whole object as it is written, so empty values and quantities such as 2000m show as differences.',
+        'Argo CD then stops normalizing the whole object, so empty values and quantities such as 2000m show as differences.',
     };
   });
 }

@@ -49,8 +49,8 @@ export function homeOf(source: Fields, sources: readonly Fields[]): Fields {
   if (!stranger) return home;
   throw new UnflapError(
     'migration',
-    `$${stranger.ref} is in a second repository or revision, and a plugin is sent only one; ` +
-      'keep the value files together with one another and with a chart in Git, or serve them by URL',
+    `$${stranger.ref} is in a second repository or revision, and Argo CD sends a plugin only one; ` +
+      'put the value files in one repository and revision (that of the chart, if it is in Git), or serve them by URL',
   );
 }
 
@@ -73,7 +73,10 @@ function withoutStrayRef(name: string, sources: readonly Fields[]): string {
   const prefix = refPrefixOf(name);
   if (!prefix) return name;
   if (sources.length === 1) return name.replace(/^\$(?:\d|\w+)/, '');
-  throw new UnflapError('migration', `"${name}" is in no source; give the one that holds it "ref: ${prefix.slice(1)}"`);
+  throw new UnflapError(
+    'migration',
+    `"${name}" is in no source; add "ref: ${prefix.slice(1)}" to the source that has the file`,
+  );
 }
 
 function nativeParameters(source: Fields, sources: readonly Fields[], isPulled: boolean): Value[] {

@@ -23,7 +23,12 @@ export function readCrds(text: string, file: string): KubeObject[] {
   return readDocuments(text, file).flatMap(({ value, origin }) => {
     const format = childAt(value, FORMAT);
     if (format === 1) return listAt(value, ['crds']).map(crdWith);
-    if (format !== undefined) throw new UnflapError('config', 'a newer unflap wrote this schema file', origin);
+    if (format !== undefined)
+      throw new UnflapError(
+        'config',
+        'a newer unflap wrote this schema file; upgrade, or make it again with "unflap schemas"',
+        origin,
+      );
     return [value, ...listAt(value, ['items'])].filter((item) => isFields(item) && isCrd(item as KubeObject));
   }) as KubeObject[];
 }

@@ -69,7 +69,10 @@ function appFile(apps: readonly AppDirectory[]): Unparsed[] {
   }
   if (found.size <= 1) return [...found.values()];
   const names = [...found.values()].map(({ name }) => name).join(' and ');
-  throw new UnflapError('usage', `these paths are rendered together, and ${names} cannot both apply; give them apart`);
+  throw new UnflapError(
+    'usage',
+    `these paths are rendered together, and ${names} cannot both apply; run unflap once for each path`,
+  );
 }
 
 function fromApp(name: string, text: string, app: AppDirectory | undefined): Unparsed {

@@ -46,9 +46,11 @@ export function parseConfig(text: string, file: string, beneath: readonly Config
 
 function checkRule({ action, path, value, by }: Rewrite, refuse: Refuse): void {
   const isDefault = action === 'default';
-  if (by !== undefined && action !== 'sort') throw refuse('only the action "sort" takes it', ['by']);
+  if (by !== undefined && action !== 'sort') throw refuse('is allowed only with the action "sort"', ['by']);
   if (isDefault !== (value !== undefined)) {
-    throw refuse(isDefault ? 'is required by the action "default"' : 'only the action "default" takes it', ['value']);
+    throw refuse(isDefault ? 'is required by the action "default"' : 'is allowed only with the action "default"', [
+      'value',
+    ]);
   }
   for (const [index, text] of [path].flat().entries()) {
     const [pattern, at] = [parsePattern(text), path === text ? ['path'] : ['path', index]];

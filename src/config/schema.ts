@@ -32,7 +32,7 @@ const switches = {
 };
 
 const selector = described(
-  'Which objects. They must match all that is stated. "*" stands for any text.',
+  'Selects objects. An object must match every field that you set. "*" matches any text.',
   block({
     group: optional('The API group, without a version. The core group is "".', oneOrMore),
     kind: optional('The kind.', oneOrMore),
@@ -48,12 +48,15 @@ const ruleName = v.pipe(
 );
 
 const rule = block({
-  name: described('What explain shows, and what enable and disable take. Entries may share one.', ruleName),
-  reason: optional('One line on why, for explain.', v.string()),
+  name: described(
+    'The name that "unflap explain" shows, and that enable and disable refer to. Entries with the same name are one rule.',
+    ruleName,
+  ),
+  reason: optional('Why the rule is needed, in one line. "unflap explain" shows it.', v.string()),
   match: v.optional(selector),
-  path: described('Where in the object, such as spec.items[*].size.', oneOrMore),
+  path: described('The path of the field, such as spec.items[*].size.', oneOrMore),
   action: described(
-    'What to do there.',
+    'What to do with the field.',
     v.picklist(actionNames, ({ input }) => unknownName('action', String(input), actionNames)),
   ),
   value: optional('For the action "default": what to write where the field is absent.', v.any() as Schema<Value>),
@@ -61,16 +64,22 @@ const rule = block({
 });
 
 const generated = block({
-  allowNew: optional('Let objects that are already deployed get new values, where none is remembered.', v.boolean()),
-  renamedFrom: optional("The Application's old name in the same project, whose values it takes over.", v.string()),
+  allowNew: optional(
+    'Allow new generated values in objects that are already deployed, when unflap has no stored value for them.',
+    v.boolean(),
+  ),
+  renamedFrom: optional(
+    'The previous name of the Application, in the same project. Its stored values carry over.',
+    v.string(),
+  ),
   fields: optional(
-    'Fields whose generated values are kept or renewed, whatever unflap would do. The last entry that matches wins.',
+    'Overrides whether unflap keeps or renews the generated value in a field. The last entry that matches wins.',
     v.array(
       block({
         match: v.optional(selector),
-        path: described('Where in the object, such as metadata.annotations.id.', oneOrMore),
+        path: described('The path of the field, such as metadata.annotations.id.', oneOrMore),
         action: described(
-          '"keep" across every edit, or "renew" whenever the rest of the output changes.',
+          '"keep" keeps the value across every edit. "renew" generates a new one whenever the rest of the output changes.',
           v.picklist(['keep', 'renew'], 'expected "keep" or "renew"'),
         ),
       }),
@@ -81,13 +90,13 @@ const generated = block({
 export const configSchema = block({
   ...switches,
   overrides: optional(
-    'Switches for some objects. The last one that matches wins.',
+    'Turns rules and findings on or off for some objects. The last entry that matches wins.',
     v.array(block({ match: selector, ...switches })),
   ),
   rules: optional('Custom rules, for operators that rewrite their resources.', v.array(rule)),
-  generated: optional('The passwords, ids and times that a chart generates.', generated),
+  generated: optional('Settings for the passwords, IDs and timestamps that a chart generates.', generated),
   crds: optional(
-    'Files and folders of CRDs that live elsewhere, from this directory or, with a leading "/", from the root of the repository.',
+    'Files and folders with CRDs that the source does not render. Paths are relative to this directory or, with a leading "/", to the root of the repository.',
     v.array(v.string()),
   ),
 });

@@ -13,7 +13,7 @@ export function advice(title: string): Remedy {
 }
 
 export const SERVER_SIDE_DIFF: Remedy = {
-  title: 'Upgrade Argo CD, or have the cluster predict the result. In the Application:',
+  title: 'Upgrade Argo CD, or turn on server-side diff in the Application:',
   text: toYaml({ metadata: { annotations: { [COMPARE_OPTIONS]: 'ServerSideDiff=true' } } }),
 };
 

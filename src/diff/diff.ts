@@ -55,7 +55,11 @@ export function diff(evaluations: readonly Evaluation[], live: readonly Manifest
   let differenceCount = 0;
   const entries = desired.map(({ manifest, evaluation, skipped, live }): Entry => {
     const last = live && copies.get(live)?.findLast((each) => each.evaluation.name === evaluation.name);
-    const note = skipped ?? (last && last.manifest !== manifest ? 'A later copy takes its place.' : undefined);
+    const note =
+      skipped ??
+      (last && last.manifest !== manifest
+        ? 'The same resource is defined again later, and Argo CD applies only the last.'
+        : undefined);
     const outcome = note ? { ...SKIPPED, notes: [note] } : outcomeOf(pairOf(manifest, live, evaluation), evaluations);
     differenceCount += outcome.differences.length;
     checkReportSize(differenceCount, 'differences', manifest.origin);
@@ -107,7 +111,8 @@ function worstOf<T>(mildestFirst: readonly [T, ...T[]], found: readonly T[]): T 
 /** Why Argo CD's status does not depend on this object, or it cannot be compared. */
 export function whySkipped(object: KubeObject): string | undefined {
   if (isHook(object)) return 'A hook is not part of the sync status.';
-  if (!stringAt(object, ['metadata', 'name'])) return 'It has no name to look for.';
+  if (!stringAt(object, ['metadata', 'name']))
+    return 'It has no metadata.name, so it cannot be matched with a live object.';
   return isEncrypted(object) ? 'It is encrypted.' : undefined;
 }
 
@@ -164,7 +169,9 @@ function outcomeOf(pair: Pair, evaluations: readonly Evaluation[]): Outcome {
   const causes = differences.length > 0 ? typedPassCauses(manifest.rendered, evaluation.normalized.catalog) : [];
   const notes = causes.map(({ path, message }) => `${path}: ${message}`);
   if (differs && live.apiVersion !== manifest.object.apiVersion) {
-    notes.push(`The live object is given as ${live.apiVersion}, which may have other fields than the version in Git.`);
+    notes.push(
+      `The live object was read as ${live.apiVersion}, whose fields may differ from those of the version in Git.`,
+    );
   }
   if (differs && entriesOf(live).length === 0) {
     notes.push('To see who wrote the live values, get them with kubectl’s --show-managed-fields.');

@@ -94,7 +94,7 @@ function ofMetadata(object: KubeObject, { live, evaluation }: Pair, isServerSide
   const refused = ['resourceVersion', ...(live ? ['uid'] : []), ...(isServerSide ? ['managedFields'] : [])];
   const refusals: Refusal[] = refused.filter(isStale).map((field) => ({
     path: ['metadata', field],
-    reason: 'Only the cluster sets this field, and it refuses an object that states another value.',
+    reason: 'Only the cluster sets this field, and it refuses an object with a different value.',
     remedies: [advice('Delete it in Git.')],
   }));
   if (isServerSide || hasSyncOption(object, evaluation.spec, 'Replace') || !isTooLargeForLastApplied(object)) {
@@ -124,7 +124,7 @@ function leftoverRollingUpdate(object: KubeObject, pair: Pair, isServerSide: boo
   return [
     {
       path,
-      reason: `The cluster filled in rollingUpdate under the old strategy. A sync leaves it there, and the cluster refuses it beside type ${type}.`,
+      reason: `The cluster filled in rollingUpdate under the old strategy. A sync leaves it there, and the cluster refuses it together with type ${type}.`,
       remedies: [
         {
           title: 'Replace the strategy once by hand, then sync. This restarts no pod:',

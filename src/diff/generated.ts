@@ -6,11 +6,11 @@ import type { Judgement } from './judge.ts';
 import { compare, type Found, type Pair, pairOf } from './pair.ts';
 
 const REASONS: Record<ChangingField['treatment'], string> = {
-  kept: 'The chart generates this value anew each time Argo CD renders it, so each sync replaces it. unflap keeps it.',
+  kept: 'The chart generates a new value each time Argo CD renders it, so each sync replaces it. unflap keeps it.',
   renewed:
     'The chart puts a random value or the time here on each render. unflap changes it only when something else changes.',
   checksum:
-    'This checksum covers a generated value, so it changes on each render and each sync restarts the pods. unflap holds it still.',
+    'This is a checksum of a generated value, so it changes on each render and each sync restarts the pods. unflap keeps it stable.',
   sorted: "The chart lists a map's keys here, and Helm gives them in a random order. unflap sorts them.",
 };
 
@@ -58,13 +58,14 @@ function natively({ treatment }: ChangingField, pair: Pair): Judgement {
 
 function onPlugin({ differsFromStore }: ChangingField, pair: Pair): Judgement {
   if (!differsFromStore) {
-    const reason = 'The chart generates this, and unflap changes it along with the other differences.';
+    const reason =
+      'The chart generates this value. unflap gives it a new one because something else in the output has changed.';
     return { class: 'generated', reason, remedies: [advice('Sync the Application.')] };
   }
   return {
     class: 'generated',
     reason:
-      'The chart generates this value, and unflap keeps another one than the live object has. A sync replaces the live one.',
-    remedies: [{ title: 'To keep the live value, have unflap take it over. Otherwise sync.', text: adoption(pair) }],
+      'The chart generates this value, and the one that unflap has stored differs from the live one. A sync replaces the live value.',
+    remedies: [{ title: 'To keep the live value, adopt it. Otherwise sync.', text: adoption(pair) }],
   };
 }

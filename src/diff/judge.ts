@@ -31,14 +31,14 @@ export function judge(found: Found, address: Address, pair: Pair): Judgement {
   });
 
   if (isFrozen(found, pair)) return FROZEN;
-  if (cause === 'order') return drift('The items are in another order than in Git.');
+  if (cause === 'order') return drift('The items are in a different order in Git.');
   if (cause === 'left' && formatPath(livePath) === 'spec.replicas') {
     return {
       ...drift('Git no longer has it, so the next sync scales the workload to one pod.'),
       remedies: [KEEP_REPLICAS],
     };
   }
-  if (cause === 'left') return drift('Git no longer has it, and the last sync applied it.');
+  if (cause === 'left') return drift('It was removed from Git after the last sync.');
   if (live !== undefined && isEqual(applied, live)) return drift('Git has changed since the last sync.');
   if (writer?.role === 'person') return drift(whoWrote(writer));
   const byConfig = configFor(found, address, pair);
@@ -64,7 +64,7 @@ export function judge(found: Found, address: Address, pair: Pair): Judgement {
     return { class: 'stuck', reason, remedies: [byConfig ?? advice('Put the live value in Git.')] };
   }
   const later = byConfig
-    ? [{ ...byConfig, title: `If it is back after a sync, an operator rewrites it. ${byConfig.title}` }]
+    ? [{ ...byConfig, title: `If the difference returns after a sync, an operator rewrites it. ${byConfig.title}` }]
     : [];
   return drift(live === undefined ? 'The live object lacks it.' : whoWrote(writer), ...later);
 }
@@ -109,7 +109,7 @@ function whyDropped(found: Found, address: Address, byConfig: Remedy | undefined
   if (!pair.ownersAt(livePath).some(({ role, namesField }) => role === 'sync' && namesField)) return undefined;
   if (isEmpty(desired)) return byConfig && stuck('The cluster does not store this empty value.', byConfig);
   const reason =
-    'The last sync applied this field and the server dropped it, so the setting has no effect. ' +
+    'The last sync applied this field and the cluster dropped it, so the setting has no effect. ' +
     'Its feature gate is off, or an admission webhook removes it.';
   return stuck(reason, dropRule(address, pair));
 }
@@ -139,7 +139,7 @@ const FROZEN: Judgement = {
   class: 'stuck',
   reason:
     'The Application ignores a field inside this list and has RespectIgnoreDifferences=true. ' +
-    'Each sync then keeps the whole live list, so this change never arrives.',
+    'Each sync then leaves the whole live list as it is, so this change never reaches the cluster.',
   remedies: [advice('Remove RespectIgnoreDifferences=true, or the ignoreDifferences entry for this list.')],
 };
 
@@ -154,8 +154,8 @@ function ignoreField({ livePath }: Found, address: Address, pair: Pair): Remedy 
   if (!listKeptWhole(livePath, pair)) {
     const hasOthers = !respectsIgnored(pair) && listAt(pair.evaluation.spec, ['ignoreDifferences']).length > 0;
     const caution =
-      ' Leave out the sync option if you already ignore a field inside a list: it can hold back edits to that list.';
-    const title = `To leave the field to it, add this to the Application.${hasOthers ? caution : ''}`;
+      ' Leave out the sync option if you already ignore a field inside a list: it can keep your edits to that list from reaching the cluster.';
+    const title = `To have Argo CD ignore the field, add this to the Application.${hasOthers ? caution : ''}`;
     return { title, text: ignoreDifferencesYaml(object, address) };
   }
   if (respectsIgnored(pair)) {

@@ -34,7 +34,7 @@ export function leftoverKeys({ manifest, compared: live, evaluation, ownersAt }:
   const judgementOn = (key: string): Judgement => ({
     class: 'stuck',
     reason:
-      'Git no longer has this key, and it is still in the Secret: a sync does not delete a key that left stringData.',
+      'Git no longer has this key, but the live Secret does. A sync never deletes a key that was removed from stringData.',
     remedies: [
       ...forNextTime,
       {

@@ -30,9 +30,7 @@ export function combined(remedies: readonly Remedy[], evaluation: Evaluation): R
     return { ...alike[0], path: paths.length > 1 ? paths : paths[0] } as AdvisedRule;
   });
   const config = { ...(enable.length > 0 && { enable }), ...(rules.length > 0 && { rules }) };
-  return isZero(config)
-    ? []
-    : [configRemedy('The configuration that is advised above, in one piece:', config, evaluation)];
+  return isZero(config) ? [] : [configRemedy('All the configuration suggested above, combined:', config, evaluation)];
 }
 
 /** A custom rule, where the live value is Git's as an operator writes it back. */
@@ -44,7 +42,7 @@ export function rewriteRule(found: Found, address: Address, { manifest, evaluati
   const match = { group, kind, ...(rewrite.action === 'default' && { name }) };
   const rule = { name: `${kind.toLowerCase()}-rewrites`, match, path: formatAddress(address), ...rewrite };
   return configRemedy(
-    'Write it in Git as the cluster has it, or add a rule that does so.',
+    'Put the live value in Git, or add a rule that makes the same change.',
     { rules: [rule] },
     evaluation,
   );

@@ -20,7 +20,7 @@ export const aggregatedRules: Diagnosis = {
       message: 'An aggregated ClusterRole has rules of its own.',
       consequence: 'Kubernetes overwrites them, so they grant nothing and the role stays OutOfSync.',
       remedy: {
-        text: 'Move the rules to a role that this one selects.',
+        text: 'Move the rules to another ClusterRole that the aggregationRule selects.',
         snippet: toYaml({ apiVersion, kind, metadata: { name: `${name}-rules`, labels }, rules }),
       },
     };

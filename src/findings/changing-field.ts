@@ -7,24 +7,24 @@ const NATIVELY = 'Without unflap it changes whenever Argo CD renders, and the Ap
 
 const TEXTS: Record<ChangingField['treatment'], { message: string; withUnflap: string; advice: string }> = {
   kept: {
-    message: 'The chart generates this value anew on each render.',
-    withUnflap: 'unflap keeps it across every edit, in its store.',
+    message: 'The chart generates a new value here on each render.',
+    withUnflap: 'unflap stores the value and keeps it across every edit.',
     advice: 'Back up the store, and run "unflap adopt" before you move a running Application. To silence this:',
   },
   renewed: {
     message: 'The chart puts a random value or the time here on each render.',
     withUnflap: 'unflap changes it only when the rest of the output changes.',
-    advice: 'Nothing needs doing on the plugin. To silence this:',
+    advice: 'With unflap as the plugin, there is nothing to do. To silence this:',
   },
   checksum: {
-    message: 'This checksum covers something that the chart generates on each render.',
-    withUnflap: 'unflap changes it only when what it covers changes, so the pods restart only then.',
-    advice: 'Nothing needs doing on the plugin. To silence this:',
+    message: 'This is a checksum of a value that the chart generates on each render.',
+    withUnflap: 'unflap changes it, and so restarts the pods, only when the content really changes.',
+    advice: 'With unflap as the plugin, there is nothing to do. To silence this:',
   },
   sorted: {
     message: "The chart lists a map's keys here, and Helm gives them in a random order.",
     withUnflap: 'unflap always sorts them.',
-    advice: 'Nothing needs doing on the plugin. To silence this:',
+    advice: 'With unflap as the plugin, there is nothing to do. To silence this:',
   },
 };
 

@@ -15,7 +15,7 @@ export const duplicateEnvName: Diagnosis = {
       message: `The variable with ${identity} is already set by env[${first}].`,
       consequence: `The last value wins. ${SERVER_SIDE_APPLY_REFUSES}, and a client-side sync that removes one deletes both.`,
       remedy: {
-        text: 'Keep one, by hand or with this rule. If both are live, make that sync with Replace=true.',
+        text: 'Delete one, or turn on this rule. If the live object has both, use Replace=true for that sync.',
         snippet: configSnippet(subject.application, { enable: ['duplicate-env'] }),
       },
     }));

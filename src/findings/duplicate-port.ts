@@ -19,7 +19,7 @@ export const duplicatePort: Diagnosis = {
       message: `ports[${repeat.first}] already has ${repeat.identity}.`,
       consequence: isTolerated
         ? `${SERVER_SIDE_APPLY_REFUSES}, and client-side apply cannot tell the two apart.`
-        : 'The server refuses the object, and the sync fails.',
+        : 'The cluster refuses the object, and the sync fails.',
       remedy: keepOne(node, repeat, subject),
     }));
   },

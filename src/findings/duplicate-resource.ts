@@ -17,7 +17,7 @@ export const duplicateResource: Diagnosis = {
         first.application === application
           ? { text: 'Delete one of the two, or rename this one.', snippet: toYaml({ metadata: { name: `${name}-2` } }) }
           : {
-              text: 'If this source is meant to override the earlier one, say so on this object.',
+              text: 'If this source is meant to override the earlier one, turn the finding off on this object.',
               snippet: annotate({ 'unflap/disable': 'duplicate-resource' }),
             },
     };

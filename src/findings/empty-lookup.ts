@@ -34,7 +34,7 @@ function plain(lookup: EmptyLookup, application: Evaluation): Problem {
     severity: 'notice',
     message: `${describe(lookup)}: Argo CD renders a chart without access to the cluster.`,
     consequence:
-      'The chart acts as on a first install, on every sync. unflap keeps any value that it generates instead.',
+      'The chart treats every sync as a first install. If it generates a value instead, unflap keeps that value.',
     remedy: {
       text: "If the chart needs something from that object, give it in the chart's values. To silence this:",
       snippet: configSnippet(application, { disable: ['empty-lookup'] }),
@@ -47,7 +47,7 @@ function guarding(lookup: EmptyLookup): Problem {
     severity: 'warning',
     message: `${describe(lookup)}. That lookup decides whether this object is rendered.`,
     consequence:
-      'Helm would create the object once. Argo CD applies it on every sync, and so resets what has been written to it since.',
+      'Helm would create the object once. Argo CD applies it on every sync, which overwrites later changes to it.',
     remedy: {
       text: "Turn the object off in the chart's values and create it once by hand, or have a kustomization add this annotation after the first sync:",
       snippet: annotate({ 'argocd.argoproj.io/hook': 'Skip' }),

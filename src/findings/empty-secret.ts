@@ -15,10 +15,10 @@ export const emptySecret: Diagnosis = {
     return {
       path: DATA,
       severity: 'warning',
-      message: 'The Secret is shipped with "data: {}".',
+      message: 'The Secret has "data: {}" in Git.',
       consequence: 'Once a controller fills it, it stays OutOfSync under client-side apply.',
       remedy: {
-        text: 'Ignore its data. Do not just delete the line from a live Secret: the next sync would wipe it.',
+        text: 'Have Argo CD ignore its data. Do not delete the line once the Secret is synced: the next sync would wipe the data.',
         snippet: ignoreField(subject, DATA),
       },
     };

@@ -17,7 +17,7 @@ export const istioFailurePolicy: Diagnosis = {
       severity: 'warning',
       message: 'istiod changes this from Ignore to Fail once it is ready.',
       consequence: 'The webhook stays OutOfSync, and each sync lets invalid Istio configuration in for a moment.',
-      remedy: { text: 'Leave the field to istiod.', snippet: ignoreField(subject, path) },
+      remedy: { text: 'Have Argo CD ignore the field.', snippet: ignoreField(subject, path) },
     }));
   },
 };

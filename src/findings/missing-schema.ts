@@ -8,10 +8,10 @@ export const missingSchema: Diagnosis = {
     return {
       topic: `${object.apiVersion}/${object.kind}`,
       severity: 'notice',
-      message: `No schema is at hand for ${object.kind} in ${object.apiVersion}.`,
+      message: `unflap does not have the CRD for ${object.kind} in ${object.apiVersion}.`,
       consequence: 'The fields of this kind are not checked, and its nulls and defaults can still flap.',
       remedy: {
-        text: 'Save the cluster’s CRDs in a file. Give it to --crds, and to the plugin under "crds" in its configuration or in UNFLAP_CRD_DIR.',
+        text: 'Save the cluster’s CRDs in a file, and pass it with --crds. For the plugin, list it under "crds" in .unflap.yaml or put it in UNFLAP_CRD_DIR.',
         snippet: 'kubectl get crd -o json | unflap schemas > crds.json\n',
       },
     };

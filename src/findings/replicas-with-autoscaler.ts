@@ -23,10 +23,10 @@ export const replicasWithAutoscaler: Diagnosis = {
     return {
       path: REPLICAS,
       severity: 'warning',
-      message: `replicas is stated, but ${formatId(identify(autoscaler))} scales this workload.`,
+      message: `The manifest sets replicas, but ${formatId(identify(autoscaler))} scales this workload.`,
       consequence: 'It turns OutOfSync whenever it is scaled, and each sync scales it back.',
       remedy: {
-        text: 'Leave the field to the autoscaler. Deleting it from a live workload first scales that to one pod.',
+        text: 'Have Argo CD ignore the field. If you delete it instead, the next sync scales the workload to one pod.',
         snippet: ignoreField(subject, REPLICAS),
       },
     };

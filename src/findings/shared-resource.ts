@@ -13,9 +13,10 @@ export const sharedResource: Diagnosis = {
     return {
       severity: 'warning',
       message: `Another Application has the same resource: ${mention(first)}.`,
-      consequence: 'Each sync takes it from the other Application, which turns OutOfSync. Deleting either deletes it.',
+      consequence:
+        'Each sync takes it over, and the other Application turns OutOfSync. Deleting either Application deletes the resource.',
       remedy: {
-        text: 'Keep it in one Application, and sync that one before you prune the other. This stops a takeover:',
+        text: 'Keep it in one Application, and sync that one before you prune the other. This makes a sync fail instead of taking it over:',
         snippet: snippetFor('the Application', {
           spec: { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } },
         }),

@@ -19,9 +19,9 @@ export const tooLarge: Diagnosis = {
     return {
       severity: 'error',
       message: `The object is too large for client-side apply${optOut}.`,
-      consequence: 'Its copy in the last-applied annotation passes 256 KiB, and the sync fails.',
+      consequence: 'Its copy in the last-applied-configuration annotation is over 256 KiB, so the sync fails.',
       remedy: {
-        text: 'Have Argo CD apply it server-side, and keep it so even if the object shrinks.',
+        text: 'Turn on server-side apply for it, and leave that on even if the object shrinks.',
         snippet: annotate({ [SYNC_OPTIONS]: [...others, 'ServerSideApply=true'].join(',') }),
       },
     };

@@ -30,9 +30,9 @@ export const unknownField: Diagnosis = {
       severity: 'error',
       message: `${node.parent.schema.name ?? subject.object.kind} has no field "${node.key}" here.`,
       consequence:
-        'The setting has no effect. The server drops it, so the object stays OutOfSync, and server-side apply fails.',
+        'The setting has no effect. The cluster drops it, so the object stays OutOfSync, and server-side apply fails.',
       remedy: correction ?? {
-        text: 'Delete the field. unflap can drop it for you, from a built-in kind or one whose CRD is in the render.',
+        text: 'Delete the field, or turn on the rule that drops it. For a custom resource, the CRD must be in the same render.',
         snippet: configSnippet(subject.application, { enable: ['unknown-fields'] }),
       },
     };

@@ -77,7 +77,7 @@ function forCustom(subject: Subject): Remedy | undefined {
   if (isListed(application, object) !== false || hasSyncOption(subject.object, subject.application.spec, SKIP_DRY_RUN))
     return undefined;
   return {
-    text: 'Install its CRD first. If an operator creates that during the sync, let Argo CD go ahead:',
+    text: 'Install its CRD first. If an operator creates the CRD during the sync, skip the dry run:',
     snippet: annotate({ [SYNC_OPTIONS]: [...syncOptionsOf(object), `${SKIP_DRY_RUN}=true`].join(',') }),
   };
 }

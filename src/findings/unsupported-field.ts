@@ -14,9 +14,9 @@ export const unsupportedField: Diagnosis = {
     return {
       severity: 'error',
       message: isTooNew
-        ? `"${node.key}" came with Kubernetes 1.${since}, which is newer than the cluster.`
-        : `"${node.key}" was last in Kubernetes 1.${until}, which is older than the cluster.`,
-      consequence: 'The server drops the field, so the object stays OutOfSync, and server-side apply fails.',
+        ? `"${node.key}" was added in Kubernetes 1.${since}, which is newer than the cluster.`
+        : `"${node.key}" was removed after Kubernetes 1.${until}, and the cluster is newer.`,
+      consequence: 'The cluster drops the field, so the object stays OutOfSync, and server-side apply fails.',
       remedy: {
         text: `${isTooNew ? 'Upgrade the cluster, or delete' : 'Delete'} the field. unflap can drop it for you.`,
         snippet: configSnippet(application, { enable: ['unknown-fields'] }),

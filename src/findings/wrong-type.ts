@@ -17,7 +17,7 @@ export const wrongType: Diagnosis = {
     return {
       severity: 'error',
       message: isText ? `This is not ${expected.noun}.` : `Expected ${expected.noun}, but this is ${nounOf(value)}.`,
-      consequence: 'The server refuses the object, and the sync fails.',
+      consequence: 'The cluster refuses the object, and the sync fails.',
       remedy: remedyFor(node, schema, expected, subject),
     };
   },
@@ -36,7 +36,10 @@ function remedyFor(node: Node, schema: Schema, expected: Expectation, subject: S
   if (schema.type === 'string' && typeof value !== 'object') {
     const spelling = subject.application.locate?.(subject.origin, path)?.spelling;
     // YAML has read yes as true, and 1.10 as 1.1.
-    return write(spelling ? 'Quote it.' : 'Quote it, as it is spelled in the source.', spelling ?? String(value));
+    return write(
+      spelling ? 'Quote it.' : 'Put quotes around the value as the source has it, such as "yes" or "1.10".',
+      spelling ?? String(value),
+    );
   }
   if (schema.type === 'bytes' && subject.groupKind === 'Secret') {
     return {

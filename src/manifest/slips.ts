@@ -7,7 +7,7 @@ import { isFields, type Value } from './value.ts';
 export const NON_BREAKING_SPACE = '\u00a0';
 
 const PASTED_MARKS: readonly [RegExp, string][] = [
-  [/^(?:```|~~~)/, 'this line is a Markdown code fence, not YAML; delete it and its counterpart'],
+  [/^(?:```|~~~)/, 'this line is a Markdown code fence, not YAML; delete the opening and closing fences'],
   [/^\/\//, 'neither YAML nor JSON has comments that start with "//"; delete this line'],
   [
     /^[ -]*(?:[\w./"-]+:)?\u00a0/,

@@ -34,9 +34,9 @@ const ASSIGNED = new Map<string, PathPattern[]>(
 
 export const assignedFields: Rule = {
   name: 'assigned-fields',
-  description: 'Drops a blank that the cluster or a controller fills in.',
+  description: 'Drops an empty placeholder, such as clusterIP: "", that the cluster or a controller fills in.',
   reason:
-    'The cluster or a controller fills in this blank. Argo CD then shows the filled value as a difference, and a sync can clear it.',
+    'The cluster or a controller fills in this empty field. Argo CD then shows that value as a difference, and a sync can clear it.',
   mattersIn: (_change, { object }) => (object.kind === 'Service' ? PREDICTING_MODES : DIFF_MODES),
   apply(draft) {
     const { object } = draft;

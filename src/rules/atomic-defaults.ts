@@ -10,7 +10,7 @@ export const atomicDefaults: Rule = {
   name: 'atomic-defaults',
   description: 'Writes the defaults that Argo CD would otherwise show as differences under server-side apply.',
   reason:
-    'The cluster adds this default, or leaves out this empty value. Server-side apply compares the whole list or map, so Argo CD sees a difference. Behaviour does not change.',
+    'The cluster adds this default, or leaves out this empty value. Server-side apply compares the whole list or map, so Argo CD sees a difference unless Git does the same. Behaviour does not change.',
   mattersIn: () => ['server-side-apply'],
   apply(draft) {
     const visit = draft.kind.source === 'built-in' ? completeBuiltIn : completeCustom;

@@ -7,7 +7,7 @@ import type { Rule } from './rule.ts';
 
 export const largeObjects: Rule = {
   name: 'large-objects',
-  description: 'Has Argo CD use server-side apply for a CRD that is too large for client-side apply.',
+  description: 'Turns on server-side apply for a CRD that is too large for client-side apply.',
   reason:
     'Client-side apply copies the object into an annotation, and the sync fails when that is over 256 KiB. Server-side apply makes no copy.',
   mattersIn: () => ['client-side'],

@@ -10,7 +10,8 @@ import { omitsZero } from './stored-form.ts';
 
 export const zeroValues: Rule = {
   name: 'zero-values',
-  description: 'Drops the false, 0, "", [] and {} that the cluster does not store, where Argo CD would show them.',
+  description:
+    'Drops empty values (false, 0, "", [] and {}) that the cluster does not store and Argo CD shows as differences.',
   reason:
     'The cluster does not store this empty value, and in this object Argo CD shows that as a difference. Behaviour does not change.',
   mattersIn: ({ path }) => (path.join('.') === 'metadata.annotations' ? [] : PREDICTING_MODES),

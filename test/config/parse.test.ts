@@ -45,8 +45,8 @@ const SENSELESS = [
   [rule('path: [a, "b["]; action: drop'), '3:15: rules[0].path[1]: expected a path'],
   [rule('path: a; action: default'), '2:5: rules[0].value: is required by the action "default"'],
   [rule('path: a.*; action: default; value: 1'), '3:5: rules[0].path: the action "default" needs a path that ends'],
-  [rule('path: a; action: drop; value: 1'), '5:5: rules[0].value: only the action "default" takes it'],
-  [rule('path: a; action: drop; by: b'), '5:5: rules[0].by: only the action "sort" takes it'],
+  [rule('path: a; action: drop; value: 1'), '5:5: rules[0].value: is allowed only with the action "default"'],
+  [rule('path: a; action: drop; by: b'), '5:5: rules[0].by: is allowed only with the action "sort"'],
 ];
 
 describe('parseConfig', () => {

@@ -51,7 +51,7 @@ export function remedyTests(argo: () => ArgoCd) {
       onPlugin,
     );
     const before = await given.diagnose();
-    const reason = expect.stringContaining('the server dropped it');
+    const reason = expect.stringContaining('the cluster dropped it');
     expect(before).toMatchObject({ ...UNDECIDED, differences: [{ class: 'stuck', reason }] });
 
     await given.commit({ '.unflap.yaml': before.remedies[0].text });
@@ -122,7 +122,7 @@ export function remedyTests(argo: () => ArgoCd) {
     await given.app.patch({ spec: { syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] } } });
     await given.commit({ 'object.yaml': text.replace('second-v2', 'second-v4') });
     await given.app.sync();
-    const reason = expect.stringContaining('never arrives');
+    const reason = expect.stringContaining('never reaches the cluster');
     expect(await given.diagnose()).toMatchObject({ ...UNDECIDED, differences: [{ class: 'stuck', reason }] });
   });
 

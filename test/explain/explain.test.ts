@@ -18,6 +18,7 @@ test('lists each change with its rule and reason, and leaves out the objects wit
       index: 1,
       origin: { file: '1.yaml' },
       causes: [],
+      generated: [],
       changes: [
         {
           path: 'spec.template.spec.volumes',
@@ -32,7 +33,7 @@ test('lists each change with its rule and reason, and leaves out the objects wit
           before: '2000m',
           after: '2',
           rule: 'quantities',
-          reason: expect.stringContaining('spelling'),
+          reason: expect.stringContaining('standard form'),
           modes: [],
           matters: false,
         },

@@ -50,7 +50,7 @@ describe('check', () => {
   error    wrong-type
   field    spec.containers[0].env[0].value
   problem  Expected a string, but this is a boolean.
-  effect   The server refuses the object, and the sync fails.
+  effect   The cluster refuses the object, and the sync fails.
   remedy   Quote it.
              value: "yes"
 

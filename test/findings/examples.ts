@@ -100,7 +100,7 @@ export const examples: Record<FindingName, Examples> = {
     fires: {
       'a field newer than the cluster, once': [
         pod({ securityContext: { appArmorProfile: { type: 'RuntimeDefault' } } }, { kubeVersion: '1.29' }),
-        'came with Kubernetes 1.30',
+        'was added in Kubernetes 1.30',
       ],
     },
     misses: {
@@ -298,7 +298,7 @@ export const examples: Record<FindingName, Examples> = {
   },
   'changing-field': {
     fires: {
-      'a password': [changing('login', ['data', 'a'], 'kept'), 'generates this value anew'],
+      'a password': [changing('login', ['data', 'a'], 'kept'), 'generates a new value'],
       'a generated name': [changing('login', ['metadata', 'name'], 'renewed'), 'a random value or the time'],
     },
     misses: { 'another object': changing('other', ['data', 'a'], 'kept') },

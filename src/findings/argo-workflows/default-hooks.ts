@@ -17,7 +17,7 @@ export const defaultHooks: Diagnosis = {
       message: `A v${controller.version} controller cannot merge the hooks under workflowDefaults in ${mention(controller.configMap)}.`,
       consequence: 'Every Workflow fails before it starts.',
       remedy: {
-        text: 'Move the hooks into the Workflows, or upgrade. v3.4.9 fixed the merge, and v3.4.11 two faults in that fix.',
+        text: 'Move the hooks into the Workflows, or upgrade. Use v3.4.11 or later: the fix in v3.4.9 was incomplete.',
         snippet: toYaml({ image: controller.image.replace(/:v?\d+\.\d+\.\d+[^/]*$/, ':v3.4.11') }),
       },
     };

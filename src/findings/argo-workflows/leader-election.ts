@@ -38,7 +38,7 @@ export const leaderElection: Diagnosis = {
     if (missing.length === 0) return undefined;
     return {
       ...problem,
-      message: `Leader election needs leases, which the service account "${account}" may not ${missing.join(', ')}.`,
+      message: `The service account "${account}" may not ${missing.join(', ')} leases, which leader election needs.`,
       remedy: { text: 'Add this to the rules of its Role.', snippet: toYaml([LEASES]) },
     };
   },

@@ -21,7 +21,9 @@ export const overlappingControllers: Diagnosis = {
     const where = namespace === undefined ? 'every namespace' : `the namespace ${namespace || 'that they run in'}`;
     const id = instanceId ? `the same instanceID, "${instanceId}"` : 'no instanceID';
     const doubt =
-      controller.configMap && rival.configMap ? '' : ' A ConfigMap that is not at hand is taken to be empty.';
+      controller.configMap && rival.configMap
+        ? ''
+        : ' A controller’s ConfigMap is not among the checked objects, so unflap assumes that it is empty.';
     return {
       path: controller.path,
       severity: 'error',

@@ -41,7 +41,7 @@ export function customRule(about: Omit<Rule, 'apply'>, rewrites: readonly Rewrit
 
 function parse(path: string): Pattern {
   const pattern = parsePattern(path);
-  if (!pattern) throw new UnflapError('config', `${JSON.stringify(path)} is not a path`);
+  if (!pattern) throw new UnflapError('config', `${JSON.stringify(path)} is not a valid field path`);
   return pattern;
 }
 

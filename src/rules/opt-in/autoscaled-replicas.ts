@@ -11,7 +11,7 @@ export const autoscaledReplicas: Rule = {
   name: 'autoscaled-replicas',
   description: 'Drops replicas from a workload that an HPA or a ScaledObject in the same render scales.',
   reason: 'The autoscaler changes this count. Argo CD then shows a difference, and each sync scales the workload back.',
-  risk: 'The first sync scales a running workload to one pod, until the autoscaler acts. A new one starts with one.',
+  risk: 'The first sync scales a running workload to one pod, until the autoscaler acts. A new workload starts with one pod.',
   apply(draft) {
     if (autoscalerOf(draft.object, draft.surroundings.objects)) draft.remove(['spec', 'replicas']);
   },

@@ -3,8 +3,9 @@ import type { Rule } from '../rule.ts';
 export const childApplications: Rule = {
   name: 'child-applications',
   description: 'Moves the Applications and ApplicationSets that a parent renders to the plugin.',
-  reason: 'A child that a template renders cannot be edited by "unflap migrate", so its parent makes the same edit.',
-  risk: 'Every child moves at once, and one that "unflap migrate" would refuse fails the parent\'s render.',
+  reason:
+    '"unflap migrate" cannot edit an Application that a template renders, so unflap edits it while it renders the parent.',
+  risk: 'Every child moves at once. If "unflap migrate" would refuse one of them, the parent fails to render.',
   group: 'argoproj.io',
   mattersIn: () => [],
   apply(draft) {

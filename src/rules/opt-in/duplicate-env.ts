@@ -6,9 +6,9 @@ import type { Rule } from '../rule.ts';
 export const duplicateEnv: Rule = {
   name: 'duplicate-env',
   description: 'Keeps the last of the environment variables that share a name.',
-  reason: 'The container gets the last value, and server-side apply refuses a name that is there twice.',
+  reason: 'The container gets only the last value, and server-side apply refuses a duplicate name.',
   mattersIn: () => ['server-side-apply', 'server-side-diff'],
-  risk: 'Pods restart. Where both entries are already live, the first client-side sync deletes both.',
+  risk: 'Pods restart. If the live object has both entries, the first client-side sync deletes both.',
   apply(draft) {
     draft.walk((node) => {
       if (node.schema?.items?.name !== 'EnvVar' || !Array.isArray(node.value)) return true;

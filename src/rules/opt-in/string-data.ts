@@ -6,7 +6,7 @@ export const stringData: Rule = {
   name: 'string-data',
   description: 'Writes a Secret’s stringData as data.',
   reason:
-    'The cluster stores the same values. A sync deletes a key that leaves data, but never one that leaves stringData.',
+    'When you remove a key from stringData, it stays in the live Secret. With data, a sync deletes it. The values do not change.',
   risk: 'From then on, a key that you remove from Git is deleted, even if a workload still reads it.',
   apply(draft) {
     const { stringData } = draft.object;

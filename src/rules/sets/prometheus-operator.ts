@@ -22,7 +22,7 @@ export const prometheusOperator: readonly Rule[] = [
       group,
       description: 'Writes the default action of a monitor’s relabelings.',
       ...WRITES_DEFAULTS,
-      risk: 'Where your release of the CRD has no such default, each monitor is stored with the action spelled out.',
+      risk: 'If your release of the CRD has no such default, each live monitor gains "action: replace".',
     },
     [
       {

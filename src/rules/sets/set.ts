@@ -43,7 +43,7 @@ export function podEmptyValues(podSpec: string): string[] {
 }
 
 export function respelledBy(operator: string): string {
-  return `${operator} writes the same value back in this spelling, and Argo CD shows that as a difference. Behaviour does not change.`;
+  return `${operator} rewrites this value in its standard form, and Argo CD shows that as a difference. Behaviour does not change.`;
 }
 
 export function omittedBy(operator: string): Pick<Rule, 'reason' | 'risk'> {
@@ -57,6 +57,6 @@ export function omittedBy(operator: string): Pick<Rule, 'reason' | 'risk'> {
 export const WRITES_DEFAULTS: Pick<Rule, 'reason' | 'risk' | 'mattersIn'> = {
   reason:
     'The cluster adds this default. Server-side apply compares the whole list, so Argo CD sees a difference without it. Behaviour does not change.',
-  risk: 'The sync fails if your release of the CRD lacks one of these fields. Giving unflap the CRD is safer.',
+  risk: 'The sync fails if your release of the CRD lacks one of these fields. It is safer to give unflap the CRD.',
   mattersIn: () => ['server-side-apply'],
 };
