@@ -12,10 +12,10 @@ export interface Found extends Manifest {
   readonly path: Path;
 }
 
-/** An action that stands in no quotes, where YAML can only take it for a map or fail. */
+/** An unquoted `{{`. YAML reads it as a map, or fails. */
 const TEMPLATE_ACTION = /^[ \t]*(?:- +)?(?:[\w./-]+: +)?\{\{/m;
 
-/** Each folder gives way to the files in it that mention Argo CD's kinds. Its other files need not even be YAML. */
+/** Replaces each folder with its files that mention Argo CD's kinds. The other files need not be valid YAML. */
 export function applicationFilesAt(paths: readonly string[]): string[] {
   const mentionsArgoCd = (path: string): boolean => {
     const text = decodeText(readBytes(path), path);
@@ -27,7 +27,7 @@ export function applicationFilesAt(paths: readonly string[]): string[] {
   return [...new Set(files)];
 }
 
-/** The Kubernetes objects in a file, which may hold other YAML too. Lists count, with a kind or bare. */
+/** The Kubernetes objects in a file, which may hold other YAML too. Looks inside Lists and plain arrays. */
 export function findObjects(text: string, file: string): Found[] {
   const documents = readUnlessTemplate(text, file).filter(({ value }) => typeof value === 'object');
   return documents.flatMap(({ value, origin }, document) => {

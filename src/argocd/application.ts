@@ -48,7 +48,7 @@ export function textOf(source: Fields, field: string): string {
   return stringAt(source, [field]) ?? '';
 }
 
-/** Among several sources, one with neither path nor chart only lends its files. */
+/** Among several sources, one with neither path nor chart only provides value files. */
 export function isRendered(source: Fields, spec: Value | undefined): boolean {
   return sourcesPath(spec)[0] !== 'sources' || Boolean(source.path || source.chart);
 }
@@ -80,7 +80,7 @@ export function chartOf(source: Fields): { repoURL: string; name: string; versio
   return holdsFolders(source) ? undefined : { repoURL: posix.dirname(repoURL), name: posix.basename(repoURL), version };
 }
 
-/** An OCI artifact can also hold files as Git does. Its path or its options tell. */
+/** Whether an OCI artifact holds plain files instead of a chart, judging by the source's path and options. */
 function holdsFolders(source: Fields): boolean {
   const parameters = listAt(source, ['plugin', 'parameters']).map((parameter) => stringAt(parameter, ['name']) ?? '');
   const hasOtherOptions = [...blocksOf(source), ...parameters].some((name) => /^(?:kustomize|directory)/.test(name));

@@ -38,12 +38,12 @@ export function usesJq(spec: Value | undefined): boolean {
   return listAt(spec, ['ignoreDifferences']).some((entry) => listAt(entry, ['jqPathExpressions']).length > 0);
 }
 
-/** One that does not compile stops Argo CD from comparing the Application at all. */
+/** The first jq expression that does not compile. It stops Argo CD from comparing the Application at all. */
 export function invalidExpression({ jqPathExpressions }: IgnoredFields, jq: Jq | undefined): string | undefined {
   return jqPathExpressions.find((expression) => jq?.({}, `del(${expression})`) === 'invalid');
 }
 
-/** As in Argo CD, a pointer or an expression that does not fit the object is passed over. */
+/** As in Argo CD, a pointer or an expression that does not fit the object is skipped. */
 export function withoutIgnored<T extends Fields>(object: T, ignored: IgnoredFields, jq: Jq | undefined): T {
   let rest: Fields = object;
   for (const pointer of ignored.jsonPointers.filter((each) => each.startsWith('/'))) {

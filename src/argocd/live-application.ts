@@ -10,7 +10,7 @@ import type { AppContext } from './variables.ts';
 export interface LiveApplication {
   readonly uid: string;
   readonly name: string;
-  /** Its own, not the destination's. */
+  /** The Application's own namespace, not the destination's. */
   readonly namespace: string;
   readonly project: string;
   readonly spec: Fields;
@@ -34,9 +34,9 @@ export interface DeployedResource {
 }
 
 /**
- * Whose request this is. Argo CD validates a new or edited Application by rendering it before it is saved, under its
- * bare name whatever its namespace. From 3.0 on, the Application of that name in Argo CD's own namespace is then
- * synced with that cached output. Whoever asked sees only the errors.
+ * Which Application a render request is for. Argo CD validates a new or edited Application by rendering it before it is
+ * saved, under its name without the namespace. From 3.0 on, that cached output is then used to sync the Application of
+ * that name in Argo CD's own namespace. The user who asked for the validation sees only the errors.
  */
 export type ApplicationMatch =
   /** No Application has the name: a new one is being validated, or one in another namespace. */
@@ -54,13 +54,13 @@ interface RenderedSource {
   readonly isPreview: boolean;
 }
 
-/** Where the Application of an `ARGOCD_APP_NAME` is. No name in Kubernetes holds an underscore. */
+/** Splits `ARGOCD_APP_NAME` into namespace and name. A Kubernetes name never has an underscore. */
 export function placeOf(instanceName: string, argoCdNamespace: string): { namespace: string; name: string } {
   const at = instanceName.indexOf('_');
   return { namespace: at < 0 ? argoCdNamespace : instanceName.slice(0, at), name: instanceName.slice(at + 1) };
 }
 
-/** Holds a request against the Application of its name. `ownNames` are more names and URLs of the sidecar's cluster. */
+/** Checks a request against the Application of that name. `ownNames` are aliases of the sidecar's cluster. */
 export function matchApplication(
   object: Value | undefined,
   request: AppContext,
@@ -69,7 +69,8 @@ export function matchApplication(
 ): ApplicationMatch {
   if (object === undefined) return { kind: 'absent' };
   const application = describe(object, ownNames);
-  // Uploaded files come under the bare name too, and their sender sees the output. Only a project vouches for them.
+  // A render of uploaded files also has no namespace in its name, and the sender sees the output. So it matches only if
+  // the request names the project.
   const isInProject = request.project ? request.project === application.project : request.revision !== 'streamed';
   const hasNamespace = request.namespace === (stringAt(application.spec, ['destination', 'namespace']) ?? '');
   const rendered = isInProject && hasNamespace ? findSource(object, request, parameters) : undefined;
@@ -108,7 +109,7 @@ function findSource(object: Value, request: AppContext, parameters: readonly Val
         isDeepStrictEqual(pulledChart(own), pulledChart(parameters));
       // A preview replaces the target revision. A sync to a given revision leaves it as it is.
       const isTracked = textOf(source, 'targetRevision') === request.targetRevision && !(isDryRun && holder === sync);
-      // The other parameters only choose among sources, since .argocd-source.yaml can replace them.
+      // .argocd-source.yaml can override the other parameters, so they only rank the sources and need not match.
       const likeness = (isDeepStrictEqual(valuesOf(own), valuesOf(parameters)) ? 2 : 0) + (isTracked ? 1 : 0);
       return isSame ? [{ source, sourceIndex, isTracked, likeness }] : [];
     }),
@@ -162,7 +163,7 @@ function deployedBy(status: Value | undefined): DeployedResource[] {
   return [...found.values()];
 }
 
-/** A sync that failed halfway is not in the history, and has applied objects all the same. */
+/** Includes the last sync: one that failed halfway is not in the history, but did apply objects. */
 function syncedRevisionsOf(status: Value | undefined): string[] {
   const isDryRun = valueAt(status, ['operationState', 'operation', 'sync', 'dryRun']) === true;
   const syncs = [

@@ -50,7 +50,7 @@ const listSchema = v.nullish(
 
 const switchSchema = v.optional(v.picklist(['true', 'false'], 'expected "true" or "false"'));
 
-/** Checks an Application's parameters, and lays the flat ones over the blocks. */
+/** Validates the plugin parameters. Shortcuts such as `helm-parameters` override the `helm` and `kustomize` blocks. */
 export function readParameters(list: unknown): PluginSettings {
   const given = byName(validate(listSchema, list, 'parameter', 'the plugin parameters'));
   const helm = readBlock(helmSchema, 'helm', given.helm);

@@ -31,33 +31,33 @@ export function helmUrls(helm: Value | undefined): string[] {
     .filter(hasScheme);
 }
 
-function lenderOf({ name }: HelmFile, sources: readonly Fields[]): Fields | undefined {
+function refSourceOf({ name }: HelmFile, sources: readonly Fields[]): Fields | undefined {
   return sources.find(({ ref }) => ref && name.startsWith(`$${ref}/`));
 }
 
 /** The sources whose files a chart reads, as in `$values/prod.yaml`. */
-export function lendersOf(source: Fields, sources: readonly Fields[]): Fields[] {
-  const lenders = helmFiles(source.helm).map((file) => lenderOf(file, sources));
-  return [...new Set(lenders)].filter((lender) => lender !== undefined);
+export function refSourcesOf(source: Fields, sources: readonly Fields[]): Fields[] {
+  const refSources = helmFiles(source.helm).map((file) => refSourceOf(file, sources));
+  return [...new Set(refSources)].filter((refSource) => refSource !== undefined);
 }
 
 /** The source whose repository Argo CD must send to the plugin: a plugin gets only one. */
-export function homeOf(source: Fields, sources: readonly Fields[]): Fields {
-  const lenders = lendersOf(source, sources);
-  const home = (chartOf(source) && lenders[0]) || source;
-  const stranger = lenders.find((lender) => !isSameCheckout(lender, home));
-  if (!stranger) return home;
+export function sentSourceOf(source: Fields, sources: readonly Fields[]): Fields {
+  const refSources = refSourcesOf(source, sources);
+  const sent = (chartOf(source) && refSources[0]) || source;
+  const inOtherCheckout = refSources.find((refSource) => !isSameCheckout(refSource, sent));
+  if (!inOtherCheckout) return sent;
   throw new UnflapError(
     'migration',
-    `$${stranger.ref} is in a second repository or revision, and Argo CD sends a plugin only one; ` +
+    `$${inOtherCheckout.ref} is in a second repository or revision, and Argo CD sends a plugin only one; ` +
       'put the value files in one repository and revision (that of the chart, if it is in Git), or serve them by URL',
   );
 }
 
-/** The files of a `helm` block that the plugin knows by another name, under that name. */
+/** The files in a `helm` block whose path changes on the plugin, each with its new path. */
 export function renamedFiles(source: Fields, sources: readonly Fields[], isPulled: boolean): HelmFile[] {
   return helmFiles(source.helm).flatMap((file) => {
-    if (lenderOf(file, sources)) return [{ ...file, name: file.name.slice(file.name.indexOf('/')) }];
+    if (refSourceOf(file, sources)) return [{ ...file, name: file.name.slice(file.name.indexOf('/')) }];
     const name = withoutStrayRef(file.name, sources);
     if (!isPulled) return name === file.name ? [] : [{ ...file, name }];
     if (!isGlob(name)) return [{ ...file, name: IN_CHART + name }];
@@ -111,11 +111,11 @@ export interface PluginSource {
 
 /** With `isPulled`, a chart that Argo CD would pull becomes the `chart` parameter. */
 export function pluginSource(source: Fields, sources: readonly Fields[], isPulled: boolean): PluginSource {
-  const home = homeOf(source, sources);
+  const sent = sentSourceOf(source, sources);
   const chart = isPulled ? chartOf(source) : undefined;
   return {
-    repoURL: textOf(home, 'repoURL'),
-    targetRevision: textOf(home, 'targetRevision'),
+    repoURL: textOf(sent, 'repoURL'),
+    targetRevision: textOf(sent, 'targetRevision'),
     path: chart ? '.' : textOf(source, 'path'),
     parameters: [
       ...(chart ? [{ name: 'chart', map: chart }] : []),

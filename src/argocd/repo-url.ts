@@ -1,4 +1,4 @@
-/** Argo CD spells one repository in several ways. Credentials in the URL are no part of it. */
+/** Gives one form for all the URLs of a repository, without credentials. */
 export function normalizeRepoUrl(url: string): string {
   return url
     .trim()

@@ -107,9 +107,9 @@ export interface SourceOptions {
   readonly directory?: DirectoryOptions;
   /** Rendered in place of a chart in the directory. */
   readonly chart?: ChartReference;
-  /** More Helm values, over those of the `helm` block. */
+  /** More Helm values, which override those of the `helm` block. */
   readonly values?: string;
-  /** Helm's own `--values` and `--set`. They come from the user's command line, so they are not confined. */
+  /** Helm's own `--values` and `--set`. They come from the user's command line, so they may read any file. */
   readonly commandLine?: { readonly values: readonly string[]; readonly set: readonly string[] };
   readonly allowEmpty?: boolean;
 }

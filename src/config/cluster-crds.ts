@@ -19,8 +19,8 @@ export interface CrdEntry {
 }
 
 /**
- * The CRDs of the cluster that the sidecar runs in, asked for once a minute. Argo CD renders again as soon as
- * the cluster serves a new API, and keeps that output for a day. So other `apiVersions` have the list read at once.
+ * Lists the CRDs of the sidecar's cluster, cached for a minute. A change in `apiVersions` bypasses the cache: Argo CD
+ * renders again as soon as the cluster serves a new API, and keeps that output for a day.
  */
 export async function listOwnCrds(client: KubernetesClient, apiVersions?: readonly string[]): Promise<CrdEntry[]> {
   const apis = apiVersions && digest([...apiVersions].sort());

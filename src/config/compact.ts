@@ -6,19 +6,19 @@ import { compactOpenApi, isCrd } from '../schema/crd.ts';
 import { UnflapError } from '../support/errors.ts';
 import type { TextFile } from '../support/files.ts';
 
-// A compact file holds the `spec` of each CRD. It is no manifest, so that nothing can ever apply it
+// A compact file holds the `spec` of each CRD. It is not a manifest, so that nobody can apply it
 // over the real CRDs.
 
 const FORMAT = 'unflapSchemas';
 
-/** The CRDs in these files, which must hold one. `name` is what an error calls them. */
+/** The CRDs in these files, which must have at least one. `name` is what an error calls them. */
 export function requireCrds(files: readonly TextFile[], name: string): KubeObject[] {
   const crds = files.flatMap(({ text, file }) => readCrds(text, file));
   if (crds.length === 0) throw new UnflapError('config', `${name} holds no CRD of apiextensions.k8s.io/v1`);
   return crds;
 }
 
-/** The CRDs in a stream of manifests, or in a compact file. Other documents are passed over. */
+/** The CRDs in a stream of manifests, or in a compact file. Other documents are skipped. */
 export function readCrds(text: string, file: string): KubeObject[] {
   return readDocuments(text, file).flatMap(({ value, origin }) => {
     const format = childAt(value, FORMAT);

@@ -11,7 +11,7 @@ export interface CrdPath {
   readonly path: string;
   /** What errors call it. */
   readonly name: string;
-  /** Where an Application named it: what it must not leave. */
+  /** Set if an Application named the path, which must then stay inside this repository. */
   readonly repository?: Repository;
 }
 

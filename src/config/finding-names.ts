@@ -1,4 +1,4 @@
-// Apart from the diagnoses, so that a render can validate its configuration without loading them.
+// Kept separate from the checks, so that a render can validate its configuration without loading them.
 
 /** Findings that can be turned on or off together. */
 export const findingGroups = {

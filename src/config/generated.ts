@@ -4,7 +4,7 @@ import { selects } from '../rules/custom/selector.ts';
 import type { GeneratedPolicy, GeneratedSettings } from '../rules/evaluation.ts';
 import type { Config } from './schema.ts';
 
-/** From configurations, weakest first. */
+/** Merges the `generated` blocks. A later configuration overrides an earlier one. */
 export function generatedSettings(configs: readonly Config[]): GeneratedSettings {
   const blocks = configs.flatMap(({ generated }) => generated ?? []);
   const fields = blocks.flatMap((block) => block.fields ?? []);

@@ -31,7 +31,7 @@ interface Places {
   readonly configFile: string | undefined;
 }
 
-/** The configurations that exist, weakest first. Without any, no parser is loaded. */
+/** The configurations that exist, lowest precedence first. Without any, no parser is loaded. */
 export async function readLayers({ defaultsFile, apps, parameter, configFile }: Places): Promise<Layer[]> {
   const found = [
     ...(defaultsFile ? [trustedFile(defaultsFile)] : []),

@@ -15,7 +15,7 @@ export function parseConfig(text: string, file: string, beneath: readonly Config
   if (text.length > limits.configBytes) {
     throw new UnflapError('limit', `larger than the limit of ${limits.configBytes / 1024} KiB`, { file });
   }
-  // Values mean what they would in a manifest. `yaml` knows where they are, and refuses a key given twice.
+  // Parse values as in a manifest. The `yaml` package is only for their positions and for duplicate keys.
   const value = parseYaml(text, { file }) ?? {};
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });

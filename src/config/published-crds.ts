@@ -10,8 +10,8 @@ import { groupBy } from '../support/group-by.ts';
 import { limits } from '../support/limits.ts';
 import type { CrdEntry } from './cluster-crds.ts';
 
-// Another cluster's CRDs are kept as one ConfigMap for each API group. They are no Secrets, so that whoever
-// publishes them needs no access to the generated values beside them.
+// Another cluster's CRDs are kept as one ConfigMap for each API group. With ConfigMaps, the publisher needs no access
+// to the Secrets that hold generated values in the same namespace.
 
 const LABEL = 'unflap/schemas-of';
 const DESTINATION = 'unflap/destination';

@@ -9,13 +9,13 @@ import { type AppDirectory, readLayers } from './layers.ts';
 import type { ConfigOptions } from './options.ts';
 import { annotatedSwitch, checkNames, decide, type Switch } from './switches.ts';
 
-/** What the Application, or a request in its place, brings along. */
+/** The settings that come from the Application, or from an HTTP request. */
 export interface ApplicationSettings {
   /** The folders in which to look for its `.unflap.yaml`. */
   readonly directories: readonly AppDirectory[];
   /** The text of the `config` parameter. */
   readonly config?: string;
-  /** CRDs from a request, which can name no path. They are not part of the fingerprint. */
+  /** CRDs sent in a request, since a request may not name files. They are not part of the fingerprint. */
   readonly crds?: readonly KubeObject[];
 }
 
@@ -25,7 +25,7 @@ export interface SettingsOptions extends ConfigOptions {
 }
 
 export interface Settings {
-  /** Stands for everything here that shapes the output. */
+  /** A cache key: it changes with every setting that affects the output. */
   readonly fingerprint: string;
   readonly generated: GeneratedSettings;
   normalize(manifests: readonly Manifest[], migratedSpec?: Surroundings['migratedSpec']): Promise<Normalized>;
@@ -36,11 +36,11 @@ export interface Settings {
 /** CRDs that live outside the render. */
 export interface CrdSource {
   readonly fingerprint: string;
-  /** At least those that define these objects. */
+  /** Returns the CRDs for these objects, and possibly others. */
   load(objects: readonly KubeObject[]): Promise<readonly KubeObject[]>;
 }
 
-/** Lays the command line over the Application's configuration, and that over the sidecar's. */
+/** The command line overrides the Application's configuration, which overrides the sidecar's. */
 export async function loadSettings(
   { directories, config, crds: crdObjects = [] }: ApplicationSettings,
   options: SettingsOptions = {},
@@ -96,7 +96,7 @@ export async function loadSettings(
   return { fingerprint: JSON.stringify(parts), generated, normalize, isOn };
 }
 
-/** Unset, the sidecar's own cluster's CRDs are read for Applications that deploy there. `true` is for any destination. */
+/** If unset, the sidecar's cluster supplies CRDs only to Applications that deploy there. If `true`, to all. */
 export function clusterCrdsSetting({ UNFLAP_CLUSTER_CRDS: setting }: NodeJS.ProcessEnv): boolean | undefined {
   if (!setting) return undefined;
   if (setting === 'true' || setting === 'false') return setting === 'true';
@@ -110,7 +110,7 @@ async function ownCrds(environment: NodeJS.ProcessEnv): Promise<CrdSource | unde
   return listedCrds(client, await listOwnCrds(client));
 }
 
-/** Weakest first. */
+/** Lowest precedence first. */
 async function openCrds(destination: CrdSource | undefined, paths: readonly CrdPath[]): Promise<CrdSource[]> {
   return [
     ...(destination ? [destination] : []),

@@ -20,15 +20,15 @@ export function splitNames(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);
 }
 
-/** Every rule and finding asks, so it is read once for each object. */
+/** An object's `unflap/enable` and `unflap/disable` annotations. Cached, as every rule and finding reads them. */
 export const annotatedSwitch: (object: KubeObject) => Switch = cached((object) => {
   const names = (key: string): string[] => splitNames(stringAt(object, ['metadata', 'annotations', key]) ?? '');
   return { enable: names('unflap/enable'), disable: names('unflap/disable') };
 });
 
 /**
- * The last switch that speaks of the name decides, and an object's annotations come last. Within one
- * switch a name wins over its group. Undefined if none does.
+ * Whether a rule or a finding is on. The last switch that names it decides, and an object's annotations come last.
+ * Within one switch a name wins over its group. Undefined if no switch names it.
  */
 export function decide(switches: readonly Switch[], name: string, object?: KubeObject): boolean | undefined {
   const groups = Object.entries(findingGroups).filter(([, members]) => members.some((member) => member === name));

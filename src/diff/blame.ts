@@ -1,7 +1,7 @@
 import type { Path } from '../manifest/path.ts';
 import type { Change } from '../rules/draft.ts';
 
-/** Finds the change that a rule made at a path, around it or inside it. Items may have moved, so any index fits. */
+/** Finds a rule's change at, above or below a path. List indexes are ignored, because items may have moved. */
 export function changeFinder(changes: readonly Change[]): (path: Path) => Change | undefined {
   const shapesOf = (path: Path): string[] => {
     let shape = '';

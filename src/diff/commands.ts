@@ -22,7 +22,7 @@ export const SET_LAST_APPLIED: Remedy = {
   text: 'unflap adopt APPLICATION\n',
 };
 
-/** A line for a shell, in which a name from a manifest stays one word. */
+/** A shell command, quoted so that a name from a manifest stays one argument. */
 export function command(...words: string[]): string {
   const quote = (word: string): string => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return `${words.map(quote).join(' ')}\n`;

@@ -1,4 +1,4 @@
-import { typedPassCauses } from '../argocd/causes.ts';
+import { unknownFieldCauses } from '../argocd/causes.ts';
 import { diffModeOf } from '../argocd/diff-mode.ts';
 import { isHook } from '../argocd/hooks.ts';
 import { isEncrypted } from '../manifest/encrypted.ts';
@@ -11,7 +11,7 @@ import { UnflapError } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
 import { checkReportSize } from '../support/limits.ts';
 import { syncOf, useUnflap } from './commands.ts';
-import { entriesOf } from './managers.ts';
+import { managedFieldsOf } from './managers.ts';
 import { definesKind, whyMissing } from './missing.ts';
 import { differencesOf, isOnPlugin } from './object.ts';
 import { type Pair, pairOf } from './pair.ts';
@@ -166,14 +166,14 @@ function outcomeOf(pair: Pair, evaluations: readonly Evaluation[]): Outcome {
     };
   }
   const differs = verdict === 'drift' || verdict === 'needs-decision';
-  const causes = differences.length > 0 ? typedPassCauses(manifest.rendered, evaluation.normalized.catalog) : [];
+  const causes = differences.length > 0 ? unknownFieldCauses(manifest.rendered, evaluation.normalized.catalog) : [];
   const notes = causes.map(({ path, message }) => `${path}: ${message}`);
   if (differs && live.apiVersion !== manifest.object.apiVersion) {
     notes.push(
       `The live object was read as ${live.apiVersion}, whose fields may differ from those of the version in Git.`,
     );
   }
-  if (differs && entriesOf(live).length === 0) {
+  if (differs && managedFieldsOf(live).length === 0) {
     notes.push('To see who wrote the live values, get them with kubectl’s --show-managed-fields.');
   }
   if (verdict === 'unflap-fixes' && needsOutsideCrd(pair)) {
@@ -197,7 +197,7 @@ export function liveFinder(
   return (object, destination) => {
     const byNamespace = byName.get(keyOf(object));
     const namespace = identify(object).namespace ?? destination;
-    // An object of the whole cluster has no namespace, whatever Git says.
+    // A cluster-scoped object has no namespace, whatever Git says.
     const found = byNamespace?.get(namespace) ?? byNamespace?.get(undefined);
     if (found || namespace || !byNamespace) return found;
     if (byNamespace.size === 1) return [...byNamespace.values()][0];

@@ -4,12 +4,12 @@ import { groupKindOf } from '../manifest/identity.ts';
 import { formatPath, type Path, valueAt } from '../manifest/path.ts';
 import type { KubeObject } from '../manifest/value.ts';
 import { isTooLargeForLastApplied } from '../rules/last-applied.ts';
+import { fieldsUnknownToArgoCd } from '../schema/argo-cd-types.ts';
 import type { Catalog } from '../schema/catalog.ts';
 import { unmetExpectation } from '../schema/expected-type.ts';
 import { existsIn } from '../schema/model.ts';
 import { canonicalQuantity } from '../schema/quantity.ts';
 import { repeatsIn } from '../schema/repeats.ts';
-import { typedPassBlockers } from '../schema/typed-pass.ts';
 import { ARGO_CD_3_0 } from '../schema/versions.ts';
 import { isInside, type Node, pathOf, walk } from '../schema/walk.ts';
 import { advice, kubectlPatch, SERVER_SIDE_DIFF } from './commands.ts';
@@ -166,7 +166,7 @@ function ofImmutableFields(object: KubeObject, changes: readonly Found[], { live
     }));
 }
 
-/** Not a default, a blank or a spelling, which the server stores as it did before. */
+/** False for a default, an empty value or a reformatted quantity: none of them changes what the cluster stores. */
 function isRealChange({ cause, isHidden, desired = null, live, schema }: Found): boolean {
   if (cause === 'added' || isHidden || (isEmpty(desired) && isEmpty(live))) return false;
   return schema?.type !== 'quantity' || canonicalQuantity(desired, schema.milli) !== live;
@@ -185,8 +185,10 @@ function newerThanArgoCd(object: KubeObject, { compared, mode, evaluation }: Pai
   if (!compared || mode !== 'server-side-apply') return [];
   const { catalog } = evaluation.normalized;
   const live = catalog.argoMinor < ARGO_CD_3_0 ? compared : { ...compared, status: null };
-  const blocker = [object, live].flatMap((form) => typedPassBlockers(form, catalog)).find(({ schema }) => schema);
-  if (!blocker) return [];
+  const newerField = [object, live]
+    .flatMap((form) => fieldsUnknownToArgoCd(form, catalog))
+    .find(({ schema }) => schema);
+  if (!newerField) return [];
   const reason = `This Argo CD knows the fields of Kubernetes 1.${catalog.argoMinor}. With ServerSideApply=true it cannot compare an object that has a newer one.`;
-  return [{ stage: 'diff-fails', path: pathOf(blocker), reason, remedies: [SERVER_SIDE_DIFF] }];
+  return [{ stage: 'diff-fails', path: pathOf(newerField), reason, remedies: [SERVER_SIDE_DIFF] }];
 }

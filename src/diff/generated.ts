@@ -20,24 +20,31 @@ function overlaps(rendered: Path, compared: Path): boolean {
   return path.every((step, index) => index >= compared.length || step === compared[index]);
 }
 
-/** Whether a difference is only that two renders gave two values. */
-export function isByChance({ desiredPath }: Found, { manifest, evaluation }: Pair): boolean {
+/** Whether a difference exists only because the chart generated a new value. */
+export function isRegenerated({ desiredPath }: Found, { manifest, evaluation }: Pair): boolean {
   return changingFieldsIn(evaluation, manifest.rendered).some(
     ({ path, hasLiveValue }) => !hasLiveValue && overlaps(path, desiredPath),
   );
 }
 
-/** The generated fields that Argo CD shows as a difference: natively all that it compares, from its next render on. */
-export function generatedDifferences(pair: Pair, byChance: readonly Found[], isOnPlugin: boolean): [Path, Judgement][] {
+/**
+ * The generated fields that Argo CD shows as differences. Without the plugin that is every one that it compares, since
+ * the next render changes them all.
+ */
+export function generatedDifferences(
+  pair: Pair,
+  regenerated: readonly Found[],
+  isOnPlugin: boolean,
+): [Path, Judgement][] {
   const { manifest, evaluation, live } = pair;
   const fields = live ? changingFieldsIn(evaluation, manifest.rendered) : [];
   const differs = ({ path, differsFromStore }: ChangingField): boolean =>
-    differsFromStore === true || byChance.some(({ desiredPath }) => overlaps(path, desiredPath));
+    differsFromStore === true || regenerated.some(({ desiredPath }) => overlaps(path, desiredPath));
   const shown = (isOnPlugin ? fields.filter(differs) : fields).filter(({ path }) => isCompared(path, pair));
   return shown.map((field) => [field.path, isOnPlugin ? onPlugin(field, pair) : natively(field, pair)]);
 }
 
-/** The Application may ignore the field. Another value in it tells. */
+/** False if the Application ignores the field. Tests that by changing the value and comparing again. */
 function isCompared(path: Path, { manifest, live, evaluation }: Pair): boolean {
   const object = withValueAt(manifest.object, path, 'YW5vdGhlcg==') as KubeObject;
   if (valueAt(manifest.object, path) === undefined || !live) return false;

@@ -55,7 +55,8 @@ export function judge(found: Found, address: Address, pair: Pair): Judgement {
   const dropped = live === undefined ? whyDropped(found, address, byConfig, pair) : undefined;
   if (dropped) return dropped;
 
-  // A rule that undid an edit in Git would do harm. So one leads only if this very value was synced, or it is known to be the same.
+  // A rule must not undo an edit in Git. So suggest one first only if this exact value was synced, or if the rule only
+  // reformats it.
   const wasApplied = desired !== undefined && isEqual(applied, desired);
   const isSame = byConfig?.config?.rules?.every(({ action }) => action === 'duration' || action === 'quantity') ?? true;
   if (byConfig ? wasApplied || isSame : wasApplied && writer) {
@@ -87,7 +88,7 @@ function whoWrote(manager: Manager | undefined): string {
   return 'A sync wrote the live value. Git has changed since, or an admission webhook rewrote it.';
 }
 
-/** Why the server itself does not keep a field, where that can be told. */
+/** Why the cluster drops a field, if the cause is known. */
 function whyDropped(found: Found, address: Address, byConfig: Remedy | undefined, pair: Pair): Judgement | undefined {
   const { desired, schema, livePath } = found;
   const stuck = (reason: string, ...remedies: Remedy[]): Judgement => ({ class: 'stuck', reason, remedies });
@@ -105,7 +106,7 @@ function whyDropped(found: Found, address: Address, byConfig: Remedy | undefined
     const reason = 'Client-side apply drops a key that is null, and Argo CD expects it with an empty value.';
     return stuck(reason, advice('Delete the key in Git, or give it a value.'));
   }
-  // Whoever removes a field also removes it from managedFields. The server's own drops leave it there.
+  // A client that removes a field also removes it from managedFields. If the API server drops it, it stays listed.
   if (!pair.ownersAt(livePath).some(({ role, namesField }) => role === 'sync' && namesField)) return undefined;
   if (isEmpty(desired)) return byConfig && stuck('The cluster does not store this empty value.', byConfig);
   const reason =

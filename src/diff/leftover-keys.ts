@@ -4,13 +4,11 @@ import { isFields } from '../manifest/value.ts';
 import { stringData, withStringDataMerged } from '../rules/opt-in/string-data.ts';
 import { kubectlPatch } from './commands.ts';
 import type { Judgement } from './judge.ts';
-import { appliedFields, entriesOf, lastApplied } from './managers.ts';
+import { appliedFields, lastApplied, managedFieldsOf } from './managers.ts';
 import type { Pair } from './pair.ts';
 import { configRemedy } from './remedies.ts';
 
-/**
- * The keys that left a Secret's `stringData`. The server moved them to `data`, where no sync looks for them.
- */
+/** Keys that were removed from a Secret's `stringData` in Git. They stay live in `data`, where no sync deletes them. */
 export function leftoverKeys({ manifest, compared: live, evaluation, ownersAt }: Pair): Map<string, Judgement> {
   if (!live || groupKindOf(live) !== 'Secret' || !isFields(live.data)) return new Map();
   const { data: stated } = withStringDataMerged(manifest.object);
@@ -18,7 +16,7 @@ export function leftoverKeys({ manifest, compared: live, evaluation, ownersAt }:
   const isLeftOver = (key: string): boolean => {
     if (childAt(stated, key) !== undefined || valueAt(applied, ['data', key]) !== undefined) return false;
     if (valueAt(applied, ['stringData', key]) !== undefined) return true;
-    if (!applied || entriesOf(live).length === 0) return false;
+    if (!applied || managedFieldsOf(live).length === 0) return false;
     // After a client-side sync Argo CD still owns the key, and after a server-side one nobody does.
     return [...ownersAt(['data', key]), ...ownersAt(['stringData', key])].every(({ role }) => role === 'sync');
   };

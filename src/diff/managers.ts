@@ -17,14 +17,14 @@ export interface Manager {
   readonly role: 'sync' | 'person' | 'controller';
   /** Argo CD's server-side apply. */
   readonly isArgoCdApply: boolean;
-  /** Its entry names this very field, and not only a value around it. */
+  /** Its managedFields entry lists this exact field, and not just a parent of it. */
   readonly namesField: boolean;
 }
 
-/** Tells who owns something at a live path, in the order of managedFields. */
+/** Returns a function that lists the field managers of a live path, in the order of managedFields. */
 export function ownersOf(live: KubeObject): (path: Path) => Manager[] {
   const managers = once(() =>
-    entriesOf(live).map((entry) => {
+    managedFieldsOf(live).map((entry) => {
       const name = stringAt(entry, ['manager']) ?? '';
       const owned = ownedPart(live, childAt(entry, 'fieldsV1'));
       const syncs = SYNC.test(name) || valueAt(owned, LAST_APPLIED_PATH) !== undefined;
@@ -38,7 +38,7 @@ export function ownersOf(live: KubeObject): (path: Path) => Manager[] {
       .map(({ owned, ...manager }) => ({ ...manager, namesField: valueAt(owned, path) != null }));
 }
 
-export function entriesOf(live: KubeObject): readonly Value[] {
+export function managedFieldsOf(live: KubeObject): readonly Value[] {
   return listAt(live, ['metadata', 'managedFields']);
 }
 
@@ -54,13 +54,13 @@ export function lastApplied(live: KubeObject): Fields | undefined {
 
 /** What the last server-side sync applied. Only the fields are known, each with `true`. */
 export function appliedFields(live: KubeObject): Fields | undefined {
-  const applied = ownedPart(live, childAt(entriesOf(live).find(isArgoCdApply), 'fieldsV1'));
+  const applied = ownedPart(live, childAt(managedFieldsOf(live).find(isArgoCdApply), 'fieldsV1'));
   return isFields(applied) ? applied : undefined;
 }
 
 /**
- * What a set in managedFields names, with its lists lined up with the live ones. A field that the server
- * dropped on its way in is still named.
+ * The fields that a `fieldsV1` set lists, with list items in the live order. A field that the API server dropped is
+ * still listed.
  */
 function ownedPart(live: Value | undefined, set: Value | undefined): Value | undefined {
   if (!isFields(set)) return undefined;
@@ -85,7 +85,7 @@ function ownedItems(live: readonly Value[], set: Fields): Value[] {
   });
 }
 
-/** `true` stands for a value that is owned whole. */
+/** `true` means that the manager owns the value and everything in it. */
 function covers(owned: Value | undefined, path: Path): boolean {
   return path.reduce((part, key) => (part === true ? part : childAt(part, key)), owned) != null;
 }

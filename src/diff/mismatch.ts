@@ -7,24 +7,25 @@ import { canonicalQuantity } from '../schema/quantity.ts';
 import { isMerged, NO_ITEM, pairItems } from './pairing.ts';
 import { isAllocated, isDefaulted, isDefaultedByArgoCd } from './server-defaults.ts';
 
-/** One place in an object, in its three forms. */
+/** One field of an object: in Git, in the cluster, and as last applied. */
 export interface Place {
   readonly desired: Value | undefined;
   readonly live: Value | undefined;
-  /** As the last sync applied it. After a server-side apply, `true` stands for a value that it owns whole. */
+  /** What the last sync applied. After server-side apply only ownership is known: `true` means all of this value. */
   readonly applied: Value | undefined;
   readonly schema: Schema | undefined;
   /** The two paths differ where a list is in another order. */
   readonly desiredPath: Path;
   readonly livePath: Path;
-  /** Inside a list or a map that a sync replaces whole. */
+  /** Inside a list or a map that a sync overwrites instead of merging. */
   readonly isReplaced?: boolean;
 }
 
 export interface Mismatch extends Place {
   /**
-   * Git states another value or another order, or Git no longer states what the last sync applied, or the live
-   * object has more in a value that a sync replaces whole.
+   * `changed`: Git has a different value. `order`: Git has the items in a different order. `left`: the last sync
+   * applied it, and it is no longer in Git. `added`: only the live object has it, inside a value that a sync
+   * overwrites.
    */
   readonly cause: 'changed' | 'order' | 'left' | 'added';
   /** Argo CD does not show it. */
@@ -36,8 +37,8 @@ export interface Comparison {
   readonly mode: DiffMode;
   /** Argo CD has a Go type for the kind. */
   readonly hasType: boolean;
-  /** It also knows every field, so it drops empty values and respells quantities first. */
-  readonly isTyped: boolean;
+  /** Argo CD also knows every field of the object, so it drops empty values and normalizes quantities first. */
+  readonly argoNormalizes: boolean;
   /** Whether anyone but Argo CD owns something at this live path. Server-side apply leaves that in place. */
   isShared(path: Path): boolean;
 }
@@ -46,9 +47,9 @@ export interface Comparison {
 export function mismatchesAt(place: Place, how: Comparison): Mismatch[] {
   const { desired, live, applied, schema } = place;
   if (isEqual(desired, live)) return [];
-  const inside = { ...place, isReplaced: place.isReplaced || isReplacedWhole(place, how) };
+  const inside = { ...place, isReplaced: place.isReplaced || isOverwrittenBySync(place, how) };
   if (isFields(desired) && isFields(live)) return inFields(desired, live, inside, how);
-  if (!Array.isArray(desired) || !Array.isArray(live)) return isStoredAs(place, how) ? [] : [changed(place)];
+  if (!Array.isArray(desired) || !Array.isArray(live)) return isOnlyReformatted(place, how) ? [] : [changed(place)];
   if (isMerged(schema) && !inside.isReplaced) {
     return inItems(desired, live, Array.isArray(applied) ? applied : [], { ...place, schema }, how);
   }
@@ -58,7 +59,7 @@ export function mismatchesAt(place: Place, how: Comparison): Mismatch[] {
   return found.length > 0 && !live.every(isFields) ? [changed(place)] : found;
 }
 
-function isReplacedWhole({ desired, applied, schema }: Place, { mode, hasType }: Comparison): boolean {
+function isOverwrittenBySync({ desired, applied, schema }: Place, { mode, hasType }: Comparison): boolean {
   if (!Array.isArray(desired)) return mode !== 'client-side' && schema?.atomic === true;
   // Without a Go type, client-side apply merges no list.
   if (mode === 'client-side') return !hasType || !isMerged(schema);
@@ -86,23 +87,23 @@ function inFields(desired: Fields, live: Fields, holder: Place, how: Comparison)
     const field = childOf(holder, key);
     if (field.desired === undefined) return whenUnstated(field, key, holder.schema, how);
     if (field.desired === null) return whenNull(field, key, holder.schema, how);
-    // The server also adds to a map that Git has begun, such as a LimitRange's `default`.
+    // The server also adds defaults to a map that Git sets in part, such as a LimitRange's `default`.
     if (field.schema?.type === 'map' && isDefaulted(holder.schema, key)) {
       return mismatchesAt({ ...field, isReplaced: false }, how);
     }
     // Argo CD and others add to the object's own labels and annotations.
-    const isOwnTags = isEqual([...holder.livePath], ['metadata']) && isFields(field.live);
+    const isLabelsOrAnnotations = isEqual([...holder.livePath], ['metadata']) && isFields(field.live);
     const isGoZero =
-      !isOwnTags && isZero(field.desired) && holder.schema?.name && field.schema && !field.schema.pointer;
+      !isLabelsOrAnnotations && isZero(field.desired) && holder.schema?.name && field.schema && !field.schema.pointer;
     return isGoZero ? whenZero(field, key, holder.schema, how) : mismatchesAt(field, how);
   });
 }
 
 function whenNull(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
   const { live, schema, isReplaced } = field;
-  const { mode, hasType, isTyped } = how;
+  const { mode, hasType, argoNormalizes } = how;
   // In a built-in map Argo CD reads a null as an empty string.
-  if (isTyped && holder?.type === 'map') return live === '' ? [] : [changed(field)];
+  if (argoNormalizes && holder?.type === 'map') return live === '' ? [] : [changed(field)];
   if (live === null) return [];
   if (!hasType && mode !== 'server-side-diff') {
     // A merge patch leaves out nulls, except inside a list.
@@ -110,7 +111,7 @@ function whenNull(field: Place, key: string, holder: Schema | undefined, how: Co
     return isEmpty(live) || schema?.default !== undefined ? [] : [changed(field, true)];
   }
   if (isEmpty(live) || schema?.default !== undefined || isDefaulted(holder, key)) return [];
-  return isTyped ? whenDropped(field, key, holder, how) : [changed(field)];
+  return argoNormalizes ? whenDropped(field, key, holder, how) : [changed(field)];
 }
 
 function whenZero(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
@@ -118,26 +119,28 @@ function whenZero(field: Place, key: string, holder: Schema | undefined, how: Co
   const isOmitted = schema !== undefined && omitsZero(schema);
   if (live == null) {
     if (how.mode === 'server-side-diff') return [];
-    if (!how.isTyped) return [changed(field)];
-    // Such a list comes back as null. Argo CD allows for that only in a role's rules.
+    if (!how.argoNormalizes) return [changed(field)];
+    // The cluster returns such an empty list as null. Argo CD treats the two as equal only in a role's rules.
     const staysEmpty = schema?.type === 'list' && !isOmitted && !isReplaced && schema.items?.name !== 'PolicyRule';
     return staysEmpty ? [changed(field)] : [];
   }
   if (isDefaulted(holder, key)) return [];
-  return how.isTyped && isOmitted && !isEmpty(live) ? whenDropped(field, key, holder, how) : mismatchesAt(field, how);
+  return how.argoNormalizes && isOmitted && !isEmpty(live)
+    ? whenDropped(field, key, holder, how)
+    : mismatchesAt(field, how);
 }
 
-/** Argo CD drops a blank from Git's side, so to it the field seems to have left Git. */
+/** Argo CD drops the empty value from the desired object, so it acts as if the field were removed from Git. */
 function whenDropped(field: Place, key: string, holder: Schema | undefined, how: Comparison): Mismatch[] {
   if (how.mode === 'server-side-diff' && isAllocated(holder, key)) return [];
   if (field.isReplaced) return [changed(field)];
-  const isRemoved = how.mode === 'client-side' ? field.applied !== undefined : isOnlyArgoCds(field, how);
+  const isRemoved = how.mode === 'client-side' ? field.applied !== undefined : isOwnedOnlyByArgoCd(field, how);
   if (isRemoved) return [changed(field)];
-  // A `false` in Git still says what is meant. A null or an empty map leaves room for others.
+  // A `false` in Git is intended, so report another live value. A null or an empty map is there for others to fill.
   return field.desired === null || isFields(field.desired) ? [] : [changed(field, true)];
 }
 
-function isOnlyArgoCds({ applied, livePath }: Place, how: Comparison): boolean {
+function isOwnedOnlyByArgoCd({ applied, livePath }: Place, how: Comparison): boolean {
   return applied != null && !how.isShared(livePath);
 }
 
@@ -148,17 +151,17 @@ function whenUnstated(field: Place, key: string, holder: Schema | undefined, how
   if (isReplaced && isAdded(field, key, holder, how)) return [{ ...field, cause: 'added' }];
   if (applied === undefined || (applied === null && !hasType)) return [];
   const isAlwaysStored = holder?.name !== undefined && !schema?.pointer && isEmpty(live);
-  const wasBlank = applied === null || isZero(applied);
-  if (isAlwaysStored || (wasBlank && isDefaulted(holder, key))) return [];
+  const wasEmpty = applied === null || isZero(applied);
+  if (isAlwaysStored || (wasEmpty && isDefaulted(holder, key))) return [];
   if (mode === 'server-side-diff' && isAllocated(holder, key)) return [];
   const getsDefault = (hasType || mode === 'server-side-diff') && isEqual(schema?.default, live);
   if (getsDefault) return [];
-  if (mode === 'client-side' || isOnlyArgoCds(field, how)) return [{ ...field, cause: 'left' }];
+  if (mode === 'client-side' || isOwnedOnlyByArgoCd(field, how)) return [{ ...field, cause: 'left' }];
   // What others own in a map stays, and the rest of it goes.
   return isFields(live) && isFields(applied) ? inFields({}, live, field, how) : [];
 }
 
-/** Whether Argo CD minds a live field that Git lacks, in a value that a sync replaces whole. */
+/** Whether Argo CD reports a live field that Git lacks, inside a value that a sync overwrites. */
 function isAdded({ live, schema }: Place, key: string, holder: Schema | undefined, how: Comparison): boolean {
   if (how.mode === 'client-side') {
     return how.hasType && schema !== undefined && !isEmpty(live) && !isDefaulted(holder, key);
@@ -209,14 +212,14 @@ function keysLeftToDefault(item: Place, { keys = [] }: Schema, { mode, hasType }
     .map((field) => ({ ...field, cause: 'added' }));
 }
 
-/** A key that is left to its default has not left Git: the item still goes by it. */
+/** Drops the fields that identify a list item. If Git leaves one to its default, that is not a removed field. */
 function withoutKeys(item: Value | undefined, { keys = [] }: Schema): Value | undefined {
   return isFields(item) ? Object.fromEntries(Object.entries(item).filter(([key]) => !keys.includes(key))) : item;
 }
 
-/** Whether the live value is only the server's spelling of the desired one. */
-function isStoredAs({ desired = null, live, schema }: Place, { isTyped, mode }: Comparison): boolean {
-  if ((!isTyped && mode !== 'server-side-diff') || typeof live !== 'string') return false;
+/** Whether the live value is just the desired one, as the server reformats it. */
+function isOnlyReformatted({ desired = null, live, schema }: Place, { argoNormalizes, mode }: Comparison): boolean {
+  if ((!argoNormalizes && mode !== 'server-side-diff') || typeof live !== 'string') return false;
   if (schema?.type === 'quantity') return canonicalQuantity(desired, schema.milli) === live;
   return schema?.type === 'bytes' && typeof desired === 'string' && desired.replace(/[\r\n]/g, '') === live;
 }

@@ -8,15 +8,15 @@ import { type Address, addressOf, formatAddress } from '../schema/address.ts';
 import { changeFinder } from './blame.ts';
 import { SET_LAST_APPLIED, useUnflap } from './commands.ts';
 import { type Failure, failuresOf } from './failures.ts';
-import { generatedDifferences, isByChance } from './generated.ts';
+import { generatedDifferences, isRegenerated } from './generated.ts';
 import { type Judgement, judge } from './judge.ts';
 import { leftoverKeys } from './leftover-keys.ts';
 import { isEmpty } from './mismatch.ts';
 import { compare, type Found, type Pair } from './pair.ts';
 import { ARGO_CD_STATUSES, type ArgoCdStatus, type Difference } from './report.ts';
 
-/** They drop a zero value that Git means. If the live value is another, someone changed it. */
-const DROP_MEANT_ZEROS = ['empty-env', 'zero-values'];
+/** These rules drop a zero value that the author set on purpose. A different live value is then real drift. */
+const DROP_INTENDED_ZEROS = ['empty-env', 'zero-values'];
 
 export function isOnPlugin({ declared }: Evaluation): boolean {
   return declared !== undefined && isMigrated(declared.source);
@@ -26,14 +26,14 @@ const keyOf = ({ livePath, desiredPath, live }: Found): string =>
   JSON.stringify(live === undefined ? [livePath, desiredPath] : livePath);
 
 /**
- * Compares twice: the object as it is rendered, and as unflap serves it. What only the first finds is noise.
- * Gives every difference, noise last, and what Argo CD shows for the form that it is really given.
+ * Compares the live object twice: with the plain render, and with unflap's output. A difference that only the first
+ * comparison finds is noise. Returns every difference, noise last, and the status that Argo CD shows now.
  */
 export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: Difference[] } {
   const { object, rendered, changes } = pair.manifest;
   const onPlugin = isOnPlugin(pair.evaluation);
   const changeAt = changeFinder(changes);
-  const isReal = (found: Found): boolean => !isByChance(found, pair);
+  const isReal = (found: Found): boolean => !isRegenerated(found, pair);
   const all = compare(rendered, pair);
   const native = all.filter(isReal);
   const served = changes.length > 0 ? compare(object, pair).filter(isReal) : native;
@@ -45,18 +45,18 @@ export function differencesOf(pair: Pair): { argoCd: ArgoCdStatus; differences: 
   const [nativeKeys, servedKeys] = [new Set(native.map(keyOf)), new Set(served.map(keyOf))];
   const leftNatively = new Set(native.filter(({ cause }) => cause === 'left').map(keyOf));
 
-  // The rule's own doing, which the first sync through unflap ends.
-  const isPassing = (found: Found): boolean => {
+  // A difference that a rule itself causes, and that is gone after the first sync through unflap.
+  const isTemporary = (found: Found): boolean => {
     const change = changeAt(found.cause === 'left' ? found.livePath : found.desiredPath);
     if (!change) return false;
     if (found.cause === 'left') return change.after === undefined && !leftNatively.has(keyOf(found));
     return !nativeKeys.has(keyOf(found)) && !isEqual(found.applied, found.desired);
   };
-  const passing = new Set(served.filter(isPassing));
-  const overwritten = native.filter((found) => isOverwrittenBlank(found, changeAt(found.desiredPath), pair));
+  const temporary = new Set(served.filter(isTemporary));
+  const overwritten = native.filter((found) => isOverwrittenEmptyValue(found, changeAt(found.desiredPath), pair));
   const overwrittenKeys = new Set(overwritten.map(keyOf));
-  const lasting = served.filter((found) => !passing.has(found) && !overwrittenKeys.has(keyOf(found)));
-  const noise = [...(onPlugin ? [] : native.filter((found) => !servedKeys.has(keyOf(found)))), ...passing].filter(
+  const lasting = served.filter((found) => !temporary.has(found) && !overwrittenKeys.has(keyOf(found)));
+  const noise = [...(onPlugin ? [] : native.filter((found) => !servedKeys.has(keyOf(found)))), ...temporary].filter(
     (found) => !found.isHidden && !overwrittenKeys.has(keyOf(found)),
   );
 
@@ -119,14 +119,16 @@ function statusOf(failures: readonly Failure[], differs: boolean): ArgoCdStatus 
   return worst ?? (differs ? 'out-of-sync' : 'synced');
 }
 
-/** A rule drops the blank, and someone has put a value in its place. That is drift, whatever Argo CD then shows. */
-function isOverwrittenBlank({ live, desired, livePath }: Found, change: Change | undefined, pair: Pair): boolean {
+/**
+ * A rule drops an empty value, and someone has set that field in the cluster. That is drift, even if Argo CD hides it.
+ */
+function isOverwrittenEmptyValue({ live, desired, livePath }: Found, change: Change | undefined, pair: Pair): boolean {
   if (!change || change.after !== undefined || !isEqual(change.before, desired) || isEmpty(live)) return false;
-  if (DROP_MEANT_ZEROS.includes(change.rule) && !isFields(live)) return true;
+  if (DROP_INTENDED_ZEROS.includes(change.rule) && !isFields(live)) return true;
   return isEmpty(desired) && pair.ownersAt(livePath).some(({ role }) => role === 'person');
 }
 
-/** By its keys, on the side that has the value. */
+/** The path with list items named by their keys, taken from the side that has the value. */
 function addressFor({ form, desired, desiredPath, livePath }: Found, { schema, compared }: Pair): Address {
   return desired === undefined ? addressOf(compared ?? form, schema, livePath) : addressOf(form, schema, desiredPath);
 }
@@ -145,7 +147,7 @@ type Sides = Pick<Found, 'form' | 'desired' | 'live' | 'desiredPath' | 'livePath
 
 function describe(sides: Sides, address: Address, { compared }: Pair, judgement: Judgement): Difference {
   const { form, desired, live, desiredPath, livePath } = sides;
-  // Either side may be the one that shows a Secret to be there.
+  // Mask the value if either the desired or the live object says that it is in a Secret.
   const mask = (value: Value): Value => maskAt(compared ?? form, livePath, maskAt(form, desiredPath, value));
   return {
     path: formatAddress(address),

@@ -6,9 +6,9 @@ import type { Fields, KubeObject } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import type { NormalizedManifest } from '../rules/normalize.ts';
 import { withStringDataMerged } from '../rules/opt-in/string-data.ts';
+import { argoHasType, fieldsUnknownToArgoCd } from '../schema/argo-cd-types.ts';
 import { isCrd } from '../schema/crd.ts';
 import type { Schema } from '../schema/model.ts';
-import { argoHasType, typedPassBlockers } from '../schema/typed-pass.ts';
 import { ARGO_CD_3_0 } from '../schema/versions.ts';
 import { comparable } from './comparable.ts';
 import { appliedFields, lastApplied, type Manager, ownersOf } from './managers.ts';
@@ -24,12 +24,12 @@ export interface Pair {
   readonly appliesServerSide: boolean;
   readonly ignored: IgnoredFields;
   readonly live: KubeObject | undefined;
-  /** The live object without the fields that Argo CD ignores. Live paths lead into this one. */
+  /** The live object without the fields that Argo CD ignores. Each `livePath` refers to this. */
   readonly compared: KubeObject | undefined;
   ownersAt(livePath: Path): Manager[];
 }
 
-/** A mismatch, and the form of the object that its desired path leads into. */
+/** A mismatch, and the desired object that its `desiredPath` refers to. */
 export interface Found extends Mismatch {
   readonly form: KubeObject;
 }
@@ -38,7 +38,7 @@ export function pairOf(manifest: NormalizedManifest, live: KubeObject | undefine
   const { object, rendered } = manifest;
   const { spec, declared, jq, namespace, normalized } = evaluation;
   const { catalog } = normalized;
-  // With no Application to ask, the live object shows how it was last synced.
+  // Without an Application, use the mode of the live object's last sync.
   const wasAppliedServerSide = !spec && live !== undefined && !lastApplied(live) && appliedFields(live) !== undefined;
   const stated = ignoredFieldsOf(spec, { namespace, ...identify(live ?? object) });
   const byArgoCd = isCrd(object) && catalog.argoMinor < ARGO_CD_3_0 ? ['/spec/preserveUnknownFields'] : [];
@@ -74,7 +74,7 @@ export function compare(object: KubeObject, pair: Pair): Found[] {
     mode === 'client-side'
       ? reduce(lastApplied(live) ?? object)
       : comparable(appliedFields(compared) ?? {}, object, live);
-  const isTyped = hasType && typedPassBlockers(object, normalized.catalog).length === 0;
+  const argoNormalizes = hasType && fieldsUnknownToArgoCd(object, normalized.catalog).length === 0;
   const isShared = (path: Path): boolean => ownersAt(path).some(({ isArgoCdApply }) => !isArgoCdApply);
   const isTrusted = ({ cause, livePath }: Mismatch): boolean =>
     cause !== 'left' &&
@@ -82,7 +82,7 @@ export function compare(object: KubeObject, pair: Pair): Found[] {
     ownersAt(livePath).some(({ name }) => ignored.managedFieldsManagers.includes(name));
 
   const root = { desired: form, live: compared, applied, schema, desiredPath: [], livePath: [] };
-  return mismatchesAt(root, { mode, hasType, isTyped, isShared })
+  return mismatchesAt(root, { mode, hasType, argoNormalizes, isShared })
     .filter((mismatch) => !isTrusted(mismatch))
     .map((mismatch) => ({ ...mismatch, form }));
 }

@@ -33,7 +33,7 @@ export function combined(remedies: readonly Remedy[], evaluation: Evaluation): R
   return isZero(config) ? [] : [configRemedy('All the configuration suggested above, combined:', config, evaluation)];
 }
 
-/** A custom rule, where the live value is Git's as an operator writes it back. */
+/** Suggests a custom rule, if the live value is just an operator's rewrite of the value in Git. */
 export function rewriteRule(found: Found, address: Address, { manifest, evaluation }: Pair): Remedy | undefined {
   const rewrite = rewriteBetween(found);
   if (!rewrite) return undefined;

@@ -25,7 +25,7 @@ export type Verdict = (typeof VERDICTS)[number];
 
 export interface ApplicationDiff {
   readonly name?: string;
-  /** The Application's own. An object can have another. */
+  /** The Application's diff mode. An object's sync options can override it. */
   readonly mode: DiffMode;
   /** All its sources are on the plugin. */
   readonly onPlugin: boolean;
@@ -37,8 +37,8 @@ export interface ApplicationDiff {
 }
 
 /**
- * What is left under unflap: `synced` may still have noise. `missing` is not in the cluster. `extra` is in the
- * cluster, tracked by the same Application, and not in Git. `skipped` is a hook or an encrypted object.
+ * The object's status with unflap's rules applied, so `synced` may still have noise. `missing` is not in the cluster.
+ * `extra` is live and tracked by the Application, but not in Git. `skipped` is not compared, such as a hook.
  */
 export type ObjectStatus = 'synced' | 'out-of-sync' | 'missing' | 'extra' | 'skipped';
 
@@ -58,19 +58,19 @@ export interface ObjectDiff {
 
 export interface Difference {
   /**
-   * `noise` is gone under unflap. `generated` is a value that the chart makes anew on each render.
-   * `managed` is written by a controller. `stuck` outlasts a sync, because the cluster
-   * does not keep what Git says. `fails` makes the sync or the diff fail. The rest is `drift`.
+   * `noise`: a rule removes it. `generated`: the chart makes a new value on each render. `managed`: a controller wrote
+   * the live value. `stuck`: the cluster does not keep what Git says, so a sync does not help. `fails`: the sync or the
+   * diff fails. `drift`: any other difference.
    */
   readonly class: 'noise' | 'generated' | 'managed' | 'stuck' | 'fails' | 'drift';
   /** For people, such as `spec.template.spec.containers[name=web].image`. Empty for the whole object. */
   readonly path: string;
-  /** Absent where that side lacks the field. Of noise, the value before the rule. Secret values are masked. */
+  /** Absent where that side lacks the field. For noise, the value before the rule. Secret values are masked. */
   readonly desired?: Value;
   readonly live?: Value;
   /** Argo CD does not show this difference. */
   readonly hidden?: true;
-  /** Of noise: the rule that removes it. */
+  /** For noise: the rule that removes it. */
   readonly rule?: string;
   /** Who wrote the live value, from managedFields. */
   readonly manager?: string;
@@ -85,7 +85,7 @@ export interface Remedy {
   readonly title: string;
   /** Ready to paste. Empty where the title says it all. */
   readonly text: string;
-  /** Where the text is unflap's configuration: the same as data. */
+  /** If `text` is unflap configuration, that configuration as data. */
   readonly config?: AdvisedConfig;
 }
 

@@ -1,8 +1,8 @@
 import type { Schema } from '../schema/model.ts';
 
 /**
- * By struct, the built-in fields that the server fills in where that could be taken for drift: those
- * whose zero value it replaces, and those inside a list that a sync replaces whole.
+ * By Go struct, the server defaults that could be mistaken for drift: those that replace a zero value, and those inside
+ * a list that a sync overwrites instead of merging.
  */
 const DEFAULTED: Record<string, string> = {
   Container: 'imagePullPolicy terminationMessagePath terminationMessagePolicy',

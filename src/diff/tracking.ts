@@ -12,7 +12,10 @@ export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
 /** The label of Argo CD's Helm chart, and then its own default. */
 export const TRACKING_LABELS = ['argocd.argoproj.io/instance', 'app.kubernetes.io/instance'];
 
-/** What stands for the Application that synced a live object. A controller may have copied the marks from another. */
+/**
+ * A key for the Application that synced a live object. Ignores a tracking label or annotation that a controller copied
+ * from another object.
+ */
 export function applicationOf(live: KubeObject): string | undefined {
   const trackingId = annotation(live, TRACKING_ID);
   if (trackingId !== undefined) {

@@ -1,4 +1,4 @@
-import { type Cause, typedPassCauses } from '../argocd/causes.ts';
+import { type Cause, unknownFieldCauses } from '../argocd/causes.ts';
 import { DIFF_MODES, type DiffMode, diffModeOf } from '../argocd/diff-mode.ts';
 import { identify, type ObjectId } from '../manifest/identity.ts';
 import { maskAt } from '../manifest/mask.ts';
@@ -6,8 +6,8 @@ import { formatPath } from '../manifest/path.ts';
 import type { Value } from '../manifest/value.ts';
 import { type ChangingField, changingFieldsIn, type Evaluation } from '../rules/evaluation.ts';
 import type { NormalizedManifest } from '../rules/normalize.ts';
+import { argoHasType } from '../schema/argo-cd-types.ts';
 import { childSchema } from '../schema/model.ts';
-import { argoHasType } from '../schema/typed-pass.ts';
 import type { Location } from '../support/errors.ts';
 
 /** Without `before` the rule added a field, and without `after` it removed one. */
@@ -19,7 +19,7 @@ export interface ExplainedChange {
   readonly reason: string;
   /** The modes in which Argo CD is OutOfSync, or fails, without this change. */
   readonly modes: readonly DiffMode[];
-  /** The object's own mode is among them or, where that is not known, any mode is. */
+  /** Whether `modes` has the object's own mode. If that is not known, whether `modes` has any. */
   readonly matters: boolean;
 }
 
@@ -60,10 +60,15 @@ function explainObject(manifest: NormalizedManifest, index: number, evaluation: 
   const { name, spec, declared, normalized } = evaluation;
   const { catalog, rules } = normalized;
   const mode = spec && diffModeOf(object, spec, declared?.application);
-  const causes = typedPassCauses(object, catalog);
+  const causes = unknownFieldCauses(object, catalog);
   const kind = catalog.kindOf(object);
   const hasType = argoHasType(object, catalog);
-  const facts = { object, hasType, isBuiltIn: kind.source === 'built-in', isTyped: hasType && causes.length === 0 };
+  const facts = {
+    object,
+    hasType,
+    isBuiltIn: kind.source === 'built-in',
+    argoNormalizes: hasType && causes.length === 0,
+  };
 
   const changes = manifest.changes.map((change): ExplainedChange => {
     const { path, before, after } = change;

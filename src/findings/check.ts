@@ -33,7 +33,7 @@ export interface CheckReport {
 
 const fieldDiagnoses = diagnoses.filter(({ ofField }) => ofField);
 
-/** What rewriting cannot safely fix, within each Application and across them. It holds no Secret's value. */
+/** Finds what the rules cannot safely fix, in and across Applications. The report has no Secret values. */
 export function check(applications: readonly Evaluation[]): CheckReport {
   const findings: Finding[] = [];
   const topics = new Set<string>();

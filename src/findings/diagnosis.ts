@@ -13,7 +13,7 @@ export interface Remedy {
 }
 
 export interface Problem {
-  /** By default the field under examination, if any. */
+  /** By default the field that is being checked, if any. */
   readonly path?: Path;
   /** Of an Application's problems with the same topic, only the first is reported. */
   readonly topic?: string;
@@ -25,7 +25,7 @@ export interface Problem {
 
 export type Problems = Problem | Problem[] | undefined;
 
-/** It sees objects after the rules, so what they have settled is not reported. */
+/** The check behind one finding. It runs after the rules, so what they fix is not reported. */
 export interface Diagnosis {
   readonly name: FindingName;
   ofObject?(subject: Subject): Problems;

@@ -6,7 +6,7 @@ import type { Evaluation } from '../rules/evaluation.ts';
 import type { NormalizedManifest } from '../rules/normalize.ts';
 import type { KindSchema } from '../schema/model.ts';
 
-/** An object under examination. */
+/** An object that is being checked, with its Application and its cluster. */
 export interface Subject extends NormalizedManifest {
   readonly application: Evaluation;
   /** Its place among the Application's manifests. */
@@ -40,7 +40,7 @@ export class Cluster {
     return this.#subjects.get(groupKind) ?? [];
   }
 
-  /** Of several, Argo CD applies the last. */
+  /** Every definition of one resource. Argo CD applies the last. */
   named(groupKind: string, namespace: string, name: string): readonly Subject[] {
     return this.#subjects.get(`${groupKind}/${namespace}/${name}`) ?? [];
   }

@@ -40,7 +40,7 @@ const builtInKindsServed = cached((application: Evaluation) => {
 function forBuiltIn({ object, kind, application }: Subject): Remedy | undefined {
   const { kubeMinor, isClusterNewer } = application.normalized.catalog;
   const isKnown = kind.source === 'built-in';
-  // A cluster beyond either end of the table may have kinds that the table lacks.
+  // A cluster older or newer than our schema table may have kinds that the table lacks.
   const isInTable = isKnown ? existsIn(kind, kubeMinor) : isClusterNewer || kubeMinor === OLDEST_KUBERNETES;
   if (isListed(application, object) ?? isInTable) return undefined;
 

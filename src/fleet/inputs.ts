@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { chartOf, isRendered, isSameCheckout, sourcesOf, textOf } from '../argocd/application.ts';
-import { lendersOf } from '../argocd/plugin-source.ts';
+import { refSourcesOf } from '../argocd/plugin-source.ts';
 import type { Fields, KubeObject } from '../manifest/value.ts';
 import { applicationInput } from '../pipeline/application-inputs.ts';
 import type { Input } from '../pipeline/input.ts';
@@ -30,7 +30,7 @@ export function inputFetcher(folder: string): FetchInputs {
 
   async function inputOf(application: KubeObject, source: Fields, options: PipelineOptions): Promise<Input> {
     const sources = sourcesOf(application.spec);
-    const lenders = lendersOf(source, sources);
+    const lenders = refSourcesOf(source, sources);
     const home = (chartOf(source) && lenders[0]) || source;
     const others = lenders.filter((lender) => !isSameCheckout(lender, home));
     const { root: own, commit } = await checkoutOf(home);

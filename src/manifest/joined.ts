@@ -28,7 +28,7 @@ export function joinedAt(value: Value): Location | undefined {
   return isFields(value) ? Reflect.get(value, SECOND_OBJECT) : undefined;
 }
 
-/** No cluster holds such a mixture, and the objects that it overwrote would be called missing. */
+/** Refuses live input that lacks a `---`. Otherwise the overwritten objects would be reported as missing. */
 export function refuseJoined(liveValues: readonly Value[]): void {
   const location = liveValues.map(joinedAt).find(Boolean);
   if (location) throw new UnflapError('invalid-manifest', `${MISSING_SEPARATOR}; add that line`, location);

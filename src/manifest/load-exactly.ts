@@ -34,7 +34,7 @@ export function loadExactly(text: string, start: Location, budget: AliasBudget):
   const root = load(text.replace(COLON_IN_TEXT, HIDDEN_COLON), start, (state) => {
     const { result } = state;
     if (typeof result === 'symbol' && result !== MERGE) return;
-    // What is written out is credited here, so only what aliases add is charged in the end.
+    // Every node is charged later. Credit the literal ones now, so that only what aliases add counts.
     if (state.kind !== null || result === null) budget.bytes += costOf(result);
     if (typeof result === 'object' && result !== null) return;
     const value = typeof result === 'string' ? result.replaceAll(HIDDEN_COLON, ':') : result;

@@ -4,7 +4,7 @@ import { type Fields, isFields, type KubeObject, type Value } from './value.ts';
 
 export const MASK = '********';
 
-/** Where a value is, as far as secrecy goes. In a Secret, all is hidden that is not known to be harmless. */
+/** The part of an object that a value is in. In a Secret, everything is masked unless it is known to be harmless. */
 type Place = 'outside' | 'secret' | 'metadata' | 'tags' | 'hidden' | 'content';
 
 const HARMLESS_FIELDS = ['apiVersion', 'kind', 'type', 'immutable'];
@@ -32,7 +32,7 @@ function mask(value: Value, place: Place): Value {
   // An unquoted value in braces is read as a map, whose keys are the secret.
   if (place === 'content') return MASK;
   if (Array.isArray(value)) return value.map((item, index) => mask(item, placeOf(index, place)));
-  if (!isFields(value)) return place !== 'outside' || spellsOutSecret(value) ? MASK : value;
+  if (!isFields(value)) return place !== 'outside' || containsSecretManifest(value) ? MASK : value;
   const inside = entering(value, place);
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mask(item, placeIn(value, key, inside))]));
 }
@@ -80,7 +80,7 @@ function isSecretKind(kind: Value | undefined): boolean {
 }
 
 /** Text that holds a Secret as YAML or JSON, such as a Workflow's manifest or another object's last-applied. */
-function spellsOutSecret(value: Value): boolean {
+function containsSecretManifest(value: Value): boolean {
   return (
     typeof value === 'string' &&
     /\bkind[\\"']{0,8}: *[\\"']{0,8}Secret\b/.test(value) &&

@@ -15,7 +15,7 @@ export function readLiveManifests(text: string, file: string): Manifest[] {
   return toManifests(documents);
 }
 
-/** For renders that mostly agree. A document that comes again is the same object, and costs nothing to compare. */
+/** A reader for several similar renders. It parses a repeated document once, and returns the same object for it. */
 export function repeatedReader(file: string): (text: string) => Manifest[] {
   const parsed = new Map<string, Value>();
   return (text) => toManifests(readDocuments(text, file, parsed));

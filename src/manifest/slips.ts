@@ -1,4 +1,4 @@
-// Slips of copying and typing, for which a YAML parser's own message would not name the cause.
+// Clear errors for copy-and-paste and typing mistakes, where the YAML parser's message would not name the cause.
 import { type Location, UnflapError } from '../support/errors.ts';
 import { isSecretField } from './mask.ts';
 import { listAt } from './path.ts';
@@ -15,7 +15,7 @@ const PASTED_MARKS: readonly [RegExp, string][] = [
   ],
 ];
 
-/** For a document that cannot be read: what a web page or a chat left in it, up to the line where reading failed. */
+/** Looks for leftovers from a web page or a chat, such as a code fence, up to the line where parsing failed. */
 export function pastedMarkIn(
   source: string,
   { file, line = 1 }: Location,

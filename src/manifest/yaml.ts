@@ -53,7 +53,7 @@ function isTopLevelKey({ depth, result, input, position }: ParserState): boolean
   return depth === 2 && typeof result === 'string' && colonFollows(input, position);
 }
 
-/** False where js-yaml's result needs work: anchors, merges, odd floats and odd keys. */
+/** False if js-yaml's result may differ from Go's: with anchors, merge keys, unusual floats or unusual keys. */
 function readsAlikeInGo({ anchor, result, input, position }: ParserState): boolean {
   if (anchor !== null || result === MERGE) return false;
   if (typeof result === 'string') return input[position] !== ':' || !',]}'.includes(input.charAt(position + 1));

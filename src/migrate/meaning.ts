@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isApplicationSet, isMigrated, isNative, isRendered, sourcesOf } from '../argocd/application.ts';
 import { readParameters } from '../argocd/parameters.ts';
-import { homeOf, pluginSource } from '../argocd/plugin-source.ts';
+import { pluginSource, sentSourceOf } from '../argocd/plugin-source.ts';
 import { IN_CHART } from '../argocd/source-options.ts';
 import { type Fields, isFields, type KubeObject, type Value } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
@@ -33,7 +33,7 @@ function filled(value: Value): Value {
 }
 
 function inputsOf(source: Fields, sources: readonly Fields[]): Value {
-  const { parameters, path, ...checkout } = pluginSource(source, sources, homeOf(source, sources) !== source);
+  const { parameters, path, ...checkout } = pluginSource(source, sources, sentSourceOf(source, sources) !== source);
   const { helm, values, allowEmpty: _, ...options } = readParameters(parameters).options;
   const fromRoot = (file: string): string =>
     file.startsWith('/') || file.startsWith(IN_CHART) || hasScheme(file) ? file : posix.join('/', path, '/') + file;

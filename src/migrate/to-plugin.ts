@@ -8,7 +8,7 @@ import {
   PLUGIN,
   textOf,
 } from '../argocd/application.ts';
-import { helmFiles, homeOf, lendersOf, renamedFiles } from '../argocd/plugin-source.ts';
+import { helmFiles, refSourcesOf, renamedFiles, sentSourceOf } from '../argocd/plugin-source.ts';
 import { type Path, valueAt } from '../manifest/path.ts';
 import type { Fields } from '../manifest/value.ts';
 import { toJson } from '../manifest/write.ts';
@@ -40,15 +40,17 @@ export function toPlugin(rewrite: Rewrite): void {
 
 /** The chart that takes over a source which only lent its files, when no other source still needs that. */
 function heirOf(lender: Fields, { sources }: Rewrite): Fields | undefined {
-  const borrowers = sources.filter((source) => lendersOf(source, sources).includes(lender));
+  const borrowers = sources.filter((source) => refSourcesOf(source, sources).includes(lender));
   const onlyLends = Object.keys(lender).every((key) => ['repoURL', 'targetRevision', 'ref'].includes(key));
-  return onlyLends && borrowers.every((source) => homeOf(source, sources) === lender) ? borrowers.at(-1) : undefined;
+  return onlyLends && borrowers.every((source) => sentSourceOf(source, sources) === lender)
+    ? borrowers.at(-1)
+    : undefined;
 }
 
 function convert(rewrite: Rewrite, source: Fields, index: number): void {
   const { sources, yaml, layout } = rewrite;
   const path = sourcePath(rewrite, index);
-  const home = homeOf(source, sources);
+  const home = sentSourceOf(source, sources);
   const doubt = doubtAbout(source, home, sources);
   if (doubt) throw new UnflapError('migration', doubt);
   for (const file of renamedFiles(source, sources, home !== source)) {

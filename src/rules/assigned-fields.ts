@@ -7,7 +7,7 @@ import type { Rule } from './rule.ts';
 
 const WEBHOOK_BUNDLES: PathPattern[] = [['webhooks', EACH, 'clientConfig', 'caBundle']];
 
-/** By kind, the fields that the server or a controller fills when they are blank. */
+/** By kind, the fields that the server or a controller fills when they are empty. */
 const ASSIGNED = new Map<string, PathPattern[]>(
   Object.entries({
     Service: [
@@ -43,8 +43,8 @@ export const assignedFields: Rule = {
     // Nothing writes the rules of a role that is not aggregated.
     if (object.kind === 'ClusterRole' && !object.aggregationRule) return;
     for (const pattern of ASSIGNED.get(groupKindOf(object)) ?? []) {
-      const isBlank = pattern.at(-1) === 'caBundle' ? isPlaceholderBundle : isZero;
-      for (const { path, value } of select(draft.object, pattern)) if (isBlank(value)) draft.remove(path);
+      const isPlaceholder = pattern.at(-1) === 'caBundle' ? isPlaceholderBundle : isZero;
+      for (const { path, value } of select(draft.object, pattern)) if (isPlaceholder(value)) draft.remove(path);
     }
   },
 };

@@ -25,7 +25,7 @@ const CLAIM_DEFAULTS: Record<string, Fields> = {
   PersistentVolumeClaimStatus: { phase: 'Pending' },
 };
 
-/** Argo CD fills in most built-in defaults itself. These are the values in which it misses something. */
+/** Argo CD predicts most built-in defaults itself. This writes the ones that it misses. */
 function completeBuiltIn(draft: Draft, node: Node): boolean {
   const { schema, value } = node;
   if (!schema || !isFields(value)) return true;
@@ -34,11 +34,11 @@ function completeBuiltIn(draft: Draft, node: Node): boolean {
     return false;
   }
   if (schema.name !== 'ResourceFieldSelector' && !isClaimTemplate(node)) return true;
-  writeAsStored(draft, pathOf(node), value, schema);
+  writeServerDefaults(draft, pathOf(node), value, schema);
   return false;
 }
 
-function writeAsStored(draft: Draft, path: Path, struct: Fields, schema: Schema): void {
+function writeServerDefaults(draft: Draft, path: Path, struct: Fields, schema: Schema): void {
   const defaults = CLAIM_DEFAULTS[schema.name ?? ''] ?? {};
   for (const [key, field] of schema.fields()) {
     if (!existsIn(field, draft.surroundings.catalog.kubeMinor)) continue;
@@ -48,15 +48,15 @@ function writeAsStored(draft: Draft, path: Path, struct: Fields, schema: Schema)
     if (stored === undefined) draft.remove([...path, key]);
     // A name that is missing is a mistake, for the server to report.
     else if (stored !== '') draft.set([...path, key], stored);
-    if (isFields(stored) && field.type === 'struct') writeAsStored(draft, [...path, key], stored, field);
+    if (isFields(stored) && field.type === 'struct') writeServerDefaults(draft, [...path, key], stored, field);
   }
 }
 
 function completeCustom(draft: Draft, node: Node): boolean {
   const { schema, value, parent } = node;
   if (!schema || schema.name) return false;
-  const isReplacedWhole = schema.atomic || isInside(node, (ancestor) => ancestor.schema.atomic);
-  const names = isReplacedWhole ? [...schema.fields().keys()] : (parent.schema.keys ?? []);
+  const isInAtomicValue = schema.atomic || isInside(node, (ancestor) => ancestor.schema.atomic);
+  const names = isInAtomicValue ? [...schema.fields().keys()] : (parent.schema.keys ?? []);
   for (const [key, filled] of missingDefaults({ value, schema }, names)) draft.set([...pathOf(node), key], filled);
   return true;
 }

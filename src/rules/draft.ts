@@ -35,7 +35,7 @@ export class Draft {
   readonly #id: ObjectId;
   readonly #copies = new Set<Container>();
   #object: KubeObject;
-  #blanks: Node[] | undefined;
+  #emptyValues: Node[] | undefined;
 
   constructor(rendered: KubeObject, surroundings: Surroundings) {
     this.surroundings = surroundings;
@@ -53,15 +53,15 @@ export class Draft {
     walk({ value: this.#object, schema: this.kind.schema }, visit);
   }
 
-  /** The nulls and zero values. Most objects are not written to, so one walk serves every rule that asks. */
-  blanks(): readonly Node[] {
-    if (this.#blanks) return this.#blanks;
-    const blanks: Node[] = [];
+  /** The nulls and zero values. Cached until the next write, so that most objects are walked only once. */
+  emptyValues(): readonly Node[] {
+    if (this.#emptyValues) return this.#emptyValues;
+    const emptyValues: Node[] = [];
     this.walk((node) => {
-      if (node.value === null || isZero(node.value)) blanks.push(node);
+      if (node.value === null || isZero(node.value)) emptyValues.push(node);
     });
-    this.#blanks = blanks;
-    return blanks;
+    this.#emptyValues = emptyValues;
+    return emptyValues;
   }
 
   /** The map or list that holds the path's last step must exist. */
@@ -78,11 +78,11 @@ export class Draft {
     const key = path.at(-1);
     if (key === undefined || isEqual(before, after)) return;
 
-    this.#blanks = undefined;
-    this.#object = this.#own(this.#object);
+    this.#emptyValues = undefined;
+    this.#object = this.#writableCopy(this.#object);
     let container: Container = this.#object;
     for (const step of path.slice(0, -1)) {
-      const child: Container = this.#own(childAt(container, step) as Container);
+      const child: Container = this.#writableCopy(childAt(container, step) as Container);
       put(container, step, child);
       container = child;
     }
@@ -96,7 +96,7 @@ export class Draft {
     });
   }
 
-  #own<T extends Container>(container: T): T {
+  #writableCopy<T extends Container>(container: T): T {
     if (this.#copies.has(container)) return container;
     const copy = (Array.isArray(container) ? [...container] : { ...container }) as T;
     this.#copies.add(copy);

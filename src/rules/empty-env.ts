@@ -27,10 +27,11 @@ export const emptyEnv: Rule = {
   description: 'Drops value: "" from environment variables.',
   reason:
     'The cluster or an operator stores an empty value as no value, and Argo CD shows that as a difference. The variable stays set and empty.',
-  mattersIn: (_change, { isTyped, isBuiltIn }) => (isTyped ? [] : isBuiltIn ? PREDICTING_MODES : DIFF_MODES),
+  mattersIn: (_change, { argoNormalizes, isBuiltIn }) =>
+    argoNormalizes ? [] : isBuiltIn ? PREDICTING_MODES : DIFF_MODES,
   apply(draft) {
     const { object } = draft;
-    for (const node of draft.blanks()) {
+    for (const node of draft.emptyValues()) {
       if (node.key === 'value' && node.value === '' && isEnvVar(node.parent.schema)) draft.remove(pathOf(node));
     }
     if (groupOf(object) === 'argoproj.io' && ARGO_KINDS_WITH_PODS.includes(object.kind)) {

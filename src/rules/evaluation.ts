@@ -8,7 +8,7 @@ import type { Location } from '../support/errors.ts';
 import { groupBy } from '../support/group-by.ts';
 import type { Normalized } from './normalize.ts';
 
-/** What the pipeline makes of one input, and what every report is made from. */
+/** The pipeline's result for one source. Every report is built from these. */
 export interface Evaluation extends Placement {
   readonly normalized: Normalized;
   readonly changingFields?: readonly ChangingField[];
@@ -17,7 +17,7 @@ export interface Evaluation extends Placement {
   isOn?(name: string, object?: KubeObject, byDefault?: boolean): boolean;
   /** Finds a field in the file that its object came from. */
   locate?(origin: Location, path: Path): SourceField | undefined;
-  /** There when the Application's `ignoreDifferences` has a jq expression. */
+  /** Set only if the Application's `ignoreDifferences` has a jq expression. */
   readonly jq?: Jq;
 }
 
@@ -37,16 +37,16 @@ export interface Placement {
   readonly declared?: { readonly application: KubeObject; readonly source: Fields };
 }
 
-/** A field that a native render gives another value each time. */
+/** A field that gets a new value on every render, unless unflap keeps it stable. */
 export interface ChangingField {
   readonly object: ObjectId;
   readonly origin: Location;
   readonly path: Path;
-  /** What unflap does: it keeps the value, renews it when the rest changes, holds a checksum still, or sorts. */
+  /** What unflap does: keep the value, renew it when other output changes, keep a checksum stable, or sort. */
   readonly treatment: 'kept' | 'renewed' | 'checksum' | 'sorted';
-  /** The render has the live object's own value here, so whatever still differs is no matter of chance. */
+  /** The render reused the live object's value here, so any remaining difference is a real one. */
   readonly hasLiveValue?: boolean;
-  /** The sidecar's store has another value than the live object. */
+  /** The value in the sidecar's store differs from the live one. */
   readonly differsFromStore?: boolean;
 }
 
@@ -57,11 +57,11 @@ export interface EmptyLookup {
   readonly name: string;
   /** Its place in the chart. */
   readonly template: Location;
-  /** The chart renders the object that it looks for, but not once it finds it. */
+  /** The chart renders the looked-up object only if the lookup finds nothing. */
   readonly guardsObject: boolean;
 }
 
-/** Whether the configuration has the generated value in a field kept or renewed. */
+/** Whether the configuration says to keep or to renew the generated value in a field. */
 export type GeneratedPolicy = (object: KubeObject, path: Path) => 'keep' | 'renew' | undefined;
 
 /** What the configuration says of generated values. */

@@ -10,8 +10,8 @@ import { serverMetadata } from './server-metadata.ts';
 import { zeroValues } from './zero-values.ts';
 
 /**
- * Every rule, in the order in which they run. Those that can drop an unknown field come before
- * zero-values, which asks whether one is left. large-objects measures the finished object.
+ * Every rule, in the order in which they run. Rules that can drop an unknown field come before zero-values, which
+ * checks whether one remains. large-objects is last, so that it measures the final object.
  */
 export function listRules(custom: readonly Rule[] = []): Rule[] {
   return [

@@ -13,7 +13,7 @@ export const largeObjects: Rule = {
   mattersIn: () => ['client-side'],
   apply(draft) {
     const { object } = draft;
-    // Another kind that shrank again would go back to client-side apply, and keep its deleted keys.
+    // CRDs only. If another kind shrank again, it would return to client-side apply and deleted keys would stay live.
     if (!isCrd(object) || !isFields(object.metadata)) return;
     const options = syncOptionsOf(object);
     const isChosen = options.some((option) => option === 'Replace=true' || option.startsWith('ServerSideApply='));

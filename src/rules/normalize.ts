@@ -13,10 +13,10 @@ export interface NormalizeOptions extends Target, Pick<Surroundings, 'migratedSp
   readonly enable?: readonly string[];
   /** Names of rules to turn off. This wins over `enable`. */
   readonly disable?: readonly string[];
-  /** CRDs that live elsewhere. Those among the manifests win. */
+  /** CRDs from outside the render. A CRD among the manifests overrides one of these. */
   readonly crds?: readonly KubeObject[];
   readonly customRules?: readonly Rule[];
-  /** Decides for one object. `isOn` is what the rule's default, `enable` and `disable` come to. */
+  /** Whether a rule runs on one object. `isOn` is the answer from its default, `enable` and `disable`. */
   readonly appliesTo?: (rule: Rule, object: KubeObject, isOn: boolean) => boolean;
 }
 

@@ -1,6 +1,6 @@
 import { DIFF_MODES } from '../argocd/diff-mode.ts';
 import { groupKindOf } from '../manifest/identity.ts';
-import { argoHasType } from '../schema/typed-pass.ts';
+import { argoHasType } from '../schema/argo-cd-types.ts';
 import { isInside, type Node, pathOf } from '../schema/walk.ts';
 import type { Draft } from './draft.ts';
 import type { Rule } from './rule.ts';
@@ -15,7 +15,7 @@ export const nulls: Rule = {
     if (!schema) return DIFF_MODES;
     if (after === '') return ['client-side'];
     if (hasType || path[0] === 'metadata') return [];
-    // Client-side apply passes over a null, except inside a list.
+    // Client-side apply ignores a null, except inside a list.
     const isInList = path.some((key) => typeof key === 'number');
     const isRefused = !isBuiltIn && schema.default === undefined;
     const serverSide = DIFF_MODES.filter(
@@ -25,7 +25,7 @@ export const nulls: Rule = {
   },
   apply(draft) {
     const isConfigMap = groupKindOf(draft.object) === 'ConfigMap';
-    for (const node of draft.blanks()) {
+    for (const node of draft.emptyValues()) {
       if (node.value !== null) continue;
       if (isConfigMap && node.parent.key === 'data') draft.set(pathOf(node), '');
       else if (serverDrops(node, draft)) draft.remove(pathOf(node));
@@ -42,11 +42,14 @@ function serverDrops(node: Node, draft: Draft): boolean {
     const isGoMap = isInside(node, (ancestor) => ancestor.schema.name !== undefined);
     return !isGoMap && schema.default === undefined;
   }
-  return !standsForStoredField(node, draft);
+  return !isAddedBackByServer(node, draft);
 }
 
-/** In a value that is replaced whole, a field that the server always writes would differ once it is gone. */
-function standsForStoredField(node: Node, { object, surroundings }: Draft): boolean {
+/**
+ * Server-side apply compares an atomic list or map as a whole. If the cluster always adds this field, dropping the null
+ * would create a difference.
+ */
+function isAddedBackByServer(node: Node, { object, surroundings }: Draft): boolean {
   const stored = node.schema && storedWhenUnset(node.schema);
   if (stored === undefined || !argoHasType(object, surroundings.catalog)) return false;
   // atomic-defaults writes the other fields of a claim template, and the divisor.

@@ -9,7 +9,7 @@ export const quantities: Rule = {
   description: 'Writes quantities as the cluster does, such as 1Gi for 1024Mi.',
   reason:
     'The cluster rewrites this quantity in its standard form, and Argo CD shows that as a difference. Behaviour does not change.',
-  mattersIn: (_change, { isTyped }) => (isTyped ? [] : PREDICTING_MODES),
+  mattersIn: (_change, { argoNormalizes }) => (argoNormalizes ? [] : PREDICTING_MODES),
   apply(draft) {
     if (draft.kind.source !== 'built-in' || isCrd(draft.object)) return;
     draft.walk((node) => {

@@ -4,7 +4,7 @@ import type { Schema } from '../schema/model.ts';
 import type { Change, Draft } from './draft.ts';
 
 export interface Rule {
-  /** The user's handle on it. */
+  /** The name that users enable and disable it by. */
   readonly name: string;
   /** What it does, in one line. */
   readonly description: string;
@@ -12,7 +12,7 @@ export interface Rule {
   readonly reason: string;
   /** A rule with a risk is off unless the user enables it. */
   readonly risk?: string;
-  /** It is for the kinds of this API group only, so other objects need not be shown to it. */
+  /** If set, the rule runs only on objects of this API group. */
   readonly group?: string;
   apply(draft: Draft): void;
   /** The modes in which Argo CD is OutOfSync, or fails, without this change. By default all. */
@@ -25,8 +25,8 @@ export interface ChangeFacts {
   readonly isBuiltIn: boolean;
   /** Argo CD has a Go type for the kind. */
   readonly hasType: boolean;
-  /** It also knows every field, so it drops empty values and respells quantities by itself. */
-  readonly isTyped: boolean;
+  /** Argo CD also knows every field of the object, so it drops empty values and normalizes quantities itself. */
+  readonly argoNormalizes: boolean;
   /** Absent for a field that the kind does not have. */
   readonly schema: Schema | undefined;
 }

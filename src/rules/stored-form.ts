@@ -2,7 +2,7 @@ import type { Value } from '../manifest/value.ts';
 import type { Schema } from '../schema/model.ts';
 import type { Node, ParentNode } from '../schema/walk.ts';
 
-// How the server writes a built-in field out again, once it has been through its Go type.
+// What the API server stores for a built-in field. The field's Go type decides.
 
 /** `false`, `0`, `""`, `[]` or `{}` in this field is the same as no field at all. */
 export function omitsZero({ omitEmpty, pointer, type }: Schema): boolean {
@@ -23,7 +23,7 @@ export function storedWhenUnset({ omitEmpty, pointer, type }: Schema): Value | u
   return pointer ? null : (ZERO_VALUES[type] ?? null);
 }
 
-/** A claim template in a StatefulSet, as against a claim of its own. */
+/** Whether this is one of a StatefulSet's `volumeClaimTemplates`, and not a top-level PersistentVolumeClaim. */
 export function isClaimTemplate({ schema, parent }: Node | ParentNode): boolean {
   return schema?.name === 'PersistentVolumeClaim' && parent !== undefined;
 }

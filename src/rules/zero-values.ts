@@ -1,8 +1,8 @@
 import { PREDICTING_MODES } from '../argocd/diff-mode.ts';
 import { groupKindOf } from '../manifest/identity.ts';
 import { isZero, type Value } from '../manifest/value.ts';
+import { argoHasType, fieldsUnknownToArgoCd } from '../schema/argo-cd-types.ts';
 import type { Schema } from '../schema/model.ts';
-import { argoHasType, typedPassBlockers } from '../schema/typed-pass.ts';
 import { isInside, type Node, pathOf } from '../schema/walk.ts';
 import type { Draft } from './draft.ts';
 import type { Rule } from './rule.ts';
@@ -18,16 +18,17 @@ export const zeroValues: Rule = {
   apply(draft) {
     const hasType = argoHasType(draft.object, draft.surroundings.catalog);
     const omitted: Node[] = [];
-    for (const node of draft.blanks()) {
+    for (const node of draft.emptyValues()) {
       if (isOmitted(node, draft)) omitted.push(node);
-      else if (hasType && typedPassKeeps(node)) draft.remove(pathOf(node));
+      else if (hasType && isKeptByArgoCd(node)) draft.remove(pathOf(node));
     }
     if (omitted.length === 0) return;
 
-    // Where dropping its blockers is enough for the typed pass to run, the other zero values stay watched.
-    const blockers = typedPassBlockers(draft.object, draft.surroundings.catalog);
-    const willBeTyped = hasType && blockers.every((node) => isOmitted(node, draft));
-    for (const node of willBeTyped ? blockers : omitted) draft.remove(pathOf(node));
+    // If every field that Argo CD does not know is empty, drop only those. Argo CD then normalizes the other zero
+    // values itself, and still reports drift in them.
+    const unknownFields = fieldsUnknownToArgoCd(draft.object, draft.surroundings.catalog);
+    const argoWillNormalize = hasType && unknownFields.every((node) => isOmitted(node, draft));
+    for (const node of argoWillNormalize ? unknownFields : omitted) draft.remove(pathOf(node));
   },
 };
 
@@ -46,19 +47,19 @@ function isZeroOf({ type }: Schema, value: Value): boolean {
   return Array.isArray(value) ? type === 'list' : type === 'map' || type === 'struct';
 }
 
-/** Once an empty map leaves last-applied, the next sync deletes all that others have put in it. */
+/** If we drop an empty map that was applied before, the next sync deletes whatever others have put in it. */
 function othersWriteInto({ parent }: Node, { object }: Draft): boolean {
   const isPodMetadata = parent.key === 'metadata' && parent.parent?.schema.name === 'PodTemplateSpec';
   return isPodMetadata || ['Secret', 'ConfigMap'].includes(groupKindOf(object));
 }
 
-/** Empty values that Go's types keep, but that are gone once the server has stored the object. */
-function typedPassKeeps(node: Node): boolean {
+/** Empty values that Argo CD's normalization keeps, although the cluster does not store them. */
+function isKeptByArgoCd(node: Node): boolean {
   const { schema, key, value, parent } = node;
   if (!schema || !isZeroOf(schema, value)) return false;
   if (isInside(node, (ancestor) => ancestor.schema.atomic)) return false;
   if (key === 'dataSource') return parent.parent?.schema.name === 'PersistentVolumeClaim';
-  // Such a list comes back as null. Argo CD allows for that only in a role's rules.
+  // The cluster returns such an empty list as null. Argo CD treats the two as equal only in a role's rules.
   return (
     schema.type === 'list' &&
     !schema.omitEmpty &&

@@ -5,11 +5,11 @@ import { cached } from '../support/cached.ts';
 import type { Schema } from './model.ts';
 import { childSchema } from './model.ts';
 
-/** A path that names a list's items by their keys, where it has any, so that it holds in any order. */
+/** A path that names list items by their keys where it can, so that it stays valid if the list is reordered. */
 export type Address = readonly (string | number | Keys)[];
 type Keys = readonly (readonly [field: string, value: Value])[];
 
-/** Such a list declares no keys, and its names still outlast a new order. */
+/** For a list that declares no keys, unique names identify the items just as well. */
 const hasDistinctNames = cached((items: readonly Value[]) => {
   const names = new Set(items.map((item) => stringAt(item, ['name'])));
   return !names.has(undefined) && names.size === items.length;
@@ -28,7 +28,7 @@ export function addressOf(root: Value, rootSchema: Schema, path: Path): Address 
   });
 }
 
-/** As a custom rule takes it: `spec.containers[name=web].image`. */
+/** In the path syntax of custom rules: `spec.containers[name=web].image`. */
 export function formatAddress(address: Address): string {
   const spell = (value: Value): string =>
     typeof value === 'string' && /^[\w./:-]+$/.test(value) ? value : toJson(value);

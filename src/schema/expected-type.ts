@@ -43,7 +43,7 @@ function isBase64(value: Value): boolean {
   return text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text);
 }
 
-/** With its digits zeroed, since an amount that is too large to have a canonical form is still valid. */
+/** Checks the syntax only: an amount too large for `canonicalQuantity` is still valid, so digits become 0. */
 function isQuantity(value: Value): boolean {
   return isNumber(value) || (isString(value) && canonicalQuantity(value.replace(/\d+/g, '0')) !== undefined);
 }

@@ -14,7 +14,7 @@ export type SchemaType =
   | 'map'
   | 'struct';
 
-/** Kubernetes 1.x releases by their minor number. Both ends count. */
+/** Kubernetes 1.x releases by their minor number. Both ends are inclusive. */
 export interface Releases {
   readonly since: number;
   readonly until: number;
@@ -31,11 +31,11 @@ export interface Schema extends Releases {
   readonly items: Schema | undefined;
   /** The fields that identify a list's items. */
   readonly keys: readonly string[] | undefined;
-  /** Server-side apply replaces it whole. A list with neither this nor `keys` is a set. */
+  /** Server-side apply overwrites it instead of merging. A list with neither this nor `keys` is a set. */
   readonly atomic: boolean;
   /** A struct that keeps fields which it does not declare. */
   readonly open: boolean;
-  /** A struct in whose place a list or a boolean is valid too. */
+  /** A struct field that also accepts a list or a boolean. */
   readonly loose: boolean;
   /** A pointer in Go, so that its zero value is stored and means something. */
   readonly pointer: boolean;

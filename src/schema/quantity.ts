@@ -1,6 +1,6 @@
 import type { Value } from '../manifest/value.ts';
 
-// Kubernetes' resource.Quantity, as far as its text goes. Amounts are counted in billionths.
+// Parses and prints Kubernetes' resource.Quantity. Amounts are in billionths.
 
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
@@ -9,7 +9,7 @@ const ONE = 10n ** 9n;
 const LARGEST = (2n ** 63n - 1n) * ONE;
 
 /**
- * The text that the API server stores for a quantity, or `undefined` if it is none.
+ * The text that the API server stores for a quantity, or `undefined` if the value is not a quantity.
  * With `milli` it is first rounded up to thousandths, as requests and limits are.
  */
 export function canonicalQuantity(value: Value, milli = false): string | undefined {

@@ -1,9 +1,9 @@
-/** Works something out once for each argument, and keeps it no longer than the argument lives. */
+/** Caches a function's result for each argument, until that argument is garbage collected. */
 export function cached<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
   return cachedIn(new WeakMap<Key, Result>(), compute);
 }
 
-/** The same for any argument, for as long as `results` lives. */
+/** Caches a function's results in `results`, for arguments of any type. */
 export function cachedIn<Key, Result>(
   results: { has(key: Key): boolean; get(key: Key): Result | undefined; set(key: Key, result: Result): unknown },
   compute: (key: Key) => Result,

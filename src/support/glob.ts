@@ -1,6 +1,6 @@
 import { UnflapError } from './errors.ts';
 
-/** The Go library whose reading of a pattern counts. Argo CD matches `include` and `exclude` with gobwas/glob. */
+/** The Go library whose pattern syntax to follow. Argo CD matches `include` and `exclude` with gobwas/glob. */
 type Dialect = keyof typeof DIALECTS;
 
 const GOBWAS_TOKEN =

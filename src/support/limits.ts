@@ -19,7 +19,7 @@ export const limits = {
   aliasBytes: 16 * MEBIBYTE,
 } as const;
 
-/** `origin` is the object that the report has come to. */
+/** Throws if a report is over its limit. `origin` is the object that is being reported. */
 export function checkReportSize(count: number, entries: 'findings' | 'differences', origin: Location): void {
   if (count <= limits.reportEntries) return;
   throw new UnflapError(

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { isInside } from './paths.ts';
 
-/** What a render read besides its source, and so what must be the same before its output is served again. */
+/** What a render read outside its source. Its cached output is valid only while these are unchanged. */
 export interface OutsideInputs {
   /** The administrator's files, with their bytes. */
   readonly files: Map<string, Buffer>;
@@ -56,7 +56,7 @@ export function noteUnrepeatable(): void {
   if (recording) recording.inputs.isUnrepeatable = true;
 }
 
-/** The first reading counts: if a later one differed, it will not match again. */
+/** Keeps the first read of a path. If the content changed during the render, the cached output is then not reused. */
 function note<T>(seen: Map<string, T> | undefined, path: string, content: T): void {
   if (!recording || !seen) return;
   const absolute = resolve(path);

@@ -10,7 +10,7 @@ export function isMissing(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(String((error as NodeJS.ErrnoException).code));
 }
 
-/** Resolves symbolic links as the system does. What does not exist is appended to what does. */
+/** Resolves symbolic links as the system does. The part of the path that does not exist is kept. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);

@@ -9,7 +9,7 @@ import type { Cluster, Subject } from '../subject.ts';
 /** A workflow controller, set up as its cmd/workflow-controller/main.go and config/controller.go would. */
 export interface Controller {
   readonly subject: Subject;
-  /** The container's. */
+  /** The path of the controller's container. */
   readonly path: Path;
   readonly image: string;
   /** From the image's tag, if that is a whole version. */
@@ -20,7 +20,7 @@ export interface Controller {
   /** A value that is only known at run time reads `$(NAME)`. */
   variable(name: string): string | undefined;
   flag(name: string): string | undefined;
-  /** From the ConfigMap, if that is at hand. */
+  /** From the ConfigMap, if that is among the checked objects. */
   setting(...path: [string, ...string[]]): Value | undefined;
 }
 

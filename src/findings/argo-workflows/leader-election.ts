@@ -56,9 +56,9 @@ function serviceAccountOf({ object }: Subject): string {
   return stringAt(pod, ['serviceAccountName']) || stringAt(pod, ['serviceAccount']) || 'default';
 }
 
-/** `undefined` where the account's permissions are kept elsewhere, in whole or in part. */
+/** The account's RBAC rules. Undefined if some of them may be defined outside the checked objects. */
 function rulesBoundTo(account: string, { subject: { cluster }, namespace }: Controller): Value[] | undefined {
-  // A namespace that the manifests leave open may be any.
+  // A missing namespace matches any namespace.
   const isHome = (other: string | undefined): boolean => !other || !namespace || other === namespace;
   const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`];
   const isAccount = (member: Value): boolean => {

@@ -49,7 +49,7 @@ const scopeOf = cached(({ flag, setting, namespace }: Controller): Scope => {
 });
 
 function overlap(first: Controller, second: Controller): boolean {
-  // That is one resource defined twice.
+  // The same resource defined twice is one controller.
   if (first.subject.name === second.subject.name && first.subject.namespace === second.subject.namespace) return false;
   const [one, other] = [scopeOf(first), scopeOf(second)];
   if (one.instanceId !== other.instanceId) return false;

@@ -6,8 +6,8 @@ import type { Path } from '../../manifest/path.ts';
 import type { Subject } from '../subject.ts';
 
 /**
- * Whether a difference in this field makes the Application OutOfSync. Without the live object, a jq
- * expression that names the field and any manager are taken at their word.
+ * Whether a difference in this field makes the Application OutOfSync. There is no live object to test, so this assumes
+ * that the field is ignored if a jq expression names it or if any field manager is ignored.
  */
 export function isCompared({ object, namespace, application }: Subject, path: Path): boolean {
   const ignored = ignoredFieldsOf(application.spec, { ...identify(object), namespace });

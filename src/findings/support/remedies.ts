@@ -13,7 +13,7 @@ export function snippetFor(place: 'the Application', content: Fields): string {
   return `# In ${place}\n${toYaml(content)}`;
 }
 
-/** Has Argo CD leave the field to its owner, in the diff and in a sync. */
+/** The `ignoreDifferences` snippet that makes Argo CD skip the field when it compares and when it syncs. */
 export function ignoreField({ object, kind }: Subject, path: Path): string {
   return `# In the Application\n${ignoreDifferencesYaml(object, addressOf(object, kind.schema, path))}`;
 }
@@ -35,7 +35,7 @@ export function withoutSecret(maskedYaml: string): string {
   return `# A Secret's value is not shown. Write your own line like this:\n${lines}`;
 }
 
-/** Points at another object than the one that a finding is listed under. */
+/** Names a second object in a finding, with its Application and its location. */
 export function mention({ object, application, origin }: Subject): string {
   const owner = application.name ? `Application ${application.name}, ` : '';
   return `${formatId(identify(object))} (${owner}${formatLocation(origin)})`;

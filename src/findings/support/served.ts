@@ -23,8 +23,8 @@ const listedKinds = cached(({ apiVersions = [] }: Evaluation) => {
 });
 
 /**
- * Whether `--api-versions` has the kind, or `undefined` if it does not say. A list without `v1` and `apps/v1`
- * is one of additions to the built-in APIs, as Helm takes it.
+ * Whether `--api-versions` has the kind, or `undefined` if it does not say. As in Helm, a list without `v1` and
+ * `apps/v1` adds to the built-in APIs instead of replacing them.
  */
 export function isListed(application: Evaluation, object: KubeObject): boolean | undefined {
   const listed = listedKinds(application);

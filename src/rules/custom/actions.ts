@@ -18,7 +18,7 @@ type Action = (draft: Draft, pattern: Pattern, given: Arguments) => void;
 /** An action that maps each value to what takes its place, or to `undefined` to drop it. */
 function rewriting(rewrite: (value: Value, given: Arguments) => Value | undefined): Action {
   return (draft, pattern, given) => {
-    // Backwards, so that indexes hold and a map is judged after what is inside it.
+    // In reverse, so that removing an item shifts no later index, and a map is handled after its contents.
     for (const { path } of findAll(draft.object, pattern).reverse()) {
       const before = valueAt(draft.object, path);
       const after = before === undefined ? undefined : rewrite(before, given);
@@ -38,7 +38,7 @@ export const actions = {
   quote: rewriting((value) => (isPlainScalar(value) ? String(value) : value)),
 } satisfies Record<string, Action>;
 
-/** Those that Go and JavaScript print alike. Go gives a large or a tiny number an exponent sooner. */
+/** Whether Go and JavaScript print the value alike. Go switches to an exponent sooner for large and tiny numbers. */
 function isPlainScalar(value: Value): boolean {
   if (typeof value !== 'number') return typeof value === 'boolean';
   return value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6);

@@ -1,6 +1,6 @@
 import type { Value } from '../../manifest/value.ts';
 
-// Go's time.Duration, as far as its text goes. Amounts are counted in nanoseconds.
+// Parses and prints Go's time.Duration. Amounts are in nanoseconds.
 
 const SECOND = 10n ** 9n;
 const MINUTE = 60n * SECOND;
@@ -9,7 +9,7 @@ const HOUR = 60n * MINUTE;
 const UNITS = new Map(Object.entries({ h: HOUR, m: MINUTE, s: SECOND, ms: 10n ** 6n, µs: 1000n, ns: 1n }));
 const PART = /(?=\.?\d)(\d{0,32})(?:\.(\d{0,32}))?([nuµμm]?s|m|h)/gy;
 
-/** The text that Go writes back for a duration, such as `1h30m0s` for `90m`, or `undefined` if it is none. */
+/** A duration as Go prints it, such as `1h30m0s` for `90m`. Undefined if the value is not a duration. */
 export function canonicalDuration(value: Value): string | undefined {
   if (typeof value !== 'string') return undefined;
   const text = value.replace(/^[-+]/, '');

@@ -15,12 +15,12 @@ const FILTER = `${CONDITION.source}(?:,${CONDITION.source})*`;
 const IN_BRACKETS = String.raw`(?<index>\d{1,9})|(?<each>\*)|(?<key>${QUOTED})|(?<filter>${FILTER})`;
 const STEP = new RegExp(String.raw`(?:^\.?|\.)(?<name>[\w$-]+|\*\*?)|\[(?:${IN_BRACKETS})\]`, 'gy');
 
-/** Reads a path such as `spec.rules[*].to[name=web]["a.b/c"]`. Undefined if it is none. */
+/** Reads a path such as `spec.rules[*].to[name=web]["a.b/c"]`. Undefined if it is not valid. */
 export function parsePattern(text: string): Pattern | undefined {
   const tokens = [...text.matchAll(STEP)];
   const steps = tokens.map(({ groups = {} }) => toStep(groups));
   const isWhole = text !== '' && tokens.map(([token]) => token).join('') === text;
-  // Two of them would reach one value in many ways.
+  // A second `**` would match the same value many times.
   return isWhole && steps.indexOf(ANY_DEPTH) === steps.lastIndexOf(ANY_DEPTH) ? steps : undefined;
 }
 
@@ -36,7 +36,7 @@ function unquote(text: string): string {
   return text.startsWith('"') ? JSON.parse(text) : text;
 }
 
-/** The values at the pattern. What holds a value, or precedes it in a list, comes before it. */
+/** The values that match, in document order: parents before their contents, and list items by index. */
 export function findAll(root: Value, pattern: Pattern): Match[] {
   return pattern.reduce<Match[]>(
     (matches, step) => matches.flatMap((match) => follow(match, step)),

@@ -5,7 +5,7 @@ import { matchesWildcards } from '../../support/wildcards.ts';
 
 type OneOrMore = string | readonly string[];
 
-/** An object must match all that is stated. `*` stands for any text, and a list for any of its entries. */
+/** An object must match every field that is set. `*` matches any text, and a list matches any of its entries. */
 export interface Selector {
   readonly group?: OneOrMore;
   readonly kind?: OneOrMore;

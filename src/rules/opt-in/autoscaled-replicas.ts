@@ -17,7 +17,7 @@ export const autoscaledReplicas: Rule = {
   },
 };
 
-/** Each is listed under its target, and under its target in its namespace. */
+/** Autoscalers by target. Each has two keys: one with its namespace, and one without. */
 const autoscalersByTarget = cached((objects: readonly KubeObject[]) => {
   const byTarget = new Map<string, KubeObject[]>();
   for (const object of objects.filter((candidate) => [HPA, SCALED_OBJECT].includes(groupKindOf(candidate)))) {
@@ -32,7 +32,7 @@ const autoscalersByTarget = cached((objects: readonly KubeObject[]) => {
   return byTarget;
 });
 
-/** What scales a workload that states `replicas`. An object without a namespace may go to any. */
+/** The autoscaler of a workload that sets `replicas`. An object without a namespace matches any namespace. */
 export function autoscalerOf(workload: KubeObject, objects: readonly KubeObject[]): KubeObject | undefined {
   const replicas = valueAt(workload, ['spec', 'replicas']);
   if (replicas === undefined) return undefined;

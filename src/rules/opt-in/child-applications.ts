@@ -9,7 +9,8 @@ export const childApplications: Rule = {
   group: 'argoproj.io',
   mattersIn: () => [],
   apply(draft) {
-    // Whole fields are set. A removal would have adopt take the native options out of last-applied, and they would stay.
+    // Set whole fields, and remove none. `unflap adopt` takes removed fields out of last-applied, so a sync would then
+    // leave the native options on the live Application.
     for (const [field, value] of Object.entries(draft.surroundings.migratedSpec?.(draft.object) ?? {}))
       draft.set(['spec', field], value);
   },

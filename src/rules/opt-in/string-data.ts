@@ -19,7 +19,7 @@ export const stringData: Rule = {
   },
 };
 
-/** The server stores a Secret's `stringData` in `data`, over a key of the same name. */
+/** The server stores a Secret's `stringData` in `data`, overwriting a key of the same name. */
 export function withStringDataMerged(object: KubeObject): KubeObject {
   const { stringData, ...rest } = object;
   if (groupKindOf(object) !== 'Secret' || !isFields(stringData)) return object;

@@ -1,8 +1,8 @@
 import type { Rule } from '../rule.ts';
-import { omittedBy, podEmptyValues, podQuantities, readyMade, respelledBy } from './set.ts';
+import { omittedBy, podEmptyValues, podQuantities, readyMade, reformattedBy } from './set.ts';
 
-// The controller updates a Rollout from its Go type, for one to default `replicas`. It hashes the pod template
-// from that type too, so neither set starts a rollout.
+// The controller rewrites a whole Rollout from its Go type, for example when it defaults `replicas`. It also hashes the
+// pod template from that type, so neither set starts a rollout.
 
 const group = 'argoproj.io';
 const kind = 'Rollout';
@@ -14,7 +14,7 @@ export const argoRollouts: readonly Rule[] = [
       name: 'argo-rollouts',
       group,
       description: 'Writes the quantities of a Rollout as its controller does.',
-      reason: respelledBy('Argo Rollouts'),
+      reason: reformattedBy('Argo Rollouts'),
     },
     [{ kind, path: podQuantities(POD), action: 'quantity' }],
   ),

@@ -1,12 +1,12 @@
 import type { Rule } from '../rule.ts';
-import { readyMade, respelledBy } from './set.ts';
+import { readyMade, reformattedBy } from './set.ts';
 
 export const certManager: Rule = readyMade(
   {
     name: 'cert-manager',
     group: 'cert-manager.io',
     description: 'Writes the durations of a Certificate as cert-manager does.',
-    reason: respelledBy('cert-manager'),
+    reason: reformattedBy('cert-manager'),
   },
   [
     {

@@ -1,5 +1,5 @@
 import type { Rule } from '../rule.ts';
-import { AMOUNTS, omittedBy, readyMade, respelledBy, under, WRITES_DEFAULTS } from './set.ts';
+import { AMOUNTS, omittedBy, readyMade, reformattedBy, under, WRITES_DEFAULTS } from './set.ts';
 
 // The operator's mutating webhook reads every Cluster into its Go type (api/v1/cluster_types.go) and writes it out.
 
@@ -13,7 +13,7 @@ export const cloudNativePg: readonly Rule[] = [
       name: 'cloudnative-pg',
       group,
       description: 'Writes the quantities and durations of a Cluster as CloudNativePG does.',
-      reason: respelledBy('CloudNativePG'),
+      reason: reformattedBy('CloudNativePG'),
     },
     [
       {

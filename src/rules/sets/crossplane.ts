@@ -2,7 +2,7 @@ import type { Rule } from '../rule.ts';
 import { omittedBy, readyMade, under } from './set.ts';
 
 // To add its finalizer, Crossplane updates a whole XRD from its Go type (apis/apiextensions/v1/xrd_types.go).
-// Each provider has its own types for managed resources, so no set can speak for those.
+// Each provider has its own types for managed resources, so no set covers those.
 
 export const crossplane: Rule = readyMade(
   {

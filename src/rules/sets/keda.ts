@@ -1,5 +1,5 @@
 import type { Rule } from '../rule.ts';
-import { omittedBy, podEmptyValues, podQuantities, readyMade, respelledBy, under } from './set.ts';
+import { omittedBy, podEmptyValues, podQuantities, readyMade, reformattedBy, under } from './set.ts';
 
 // To add its finalizer, KEDA updates the whole object from its Go type (apis/keda/v1alpha1).
 
@@ -12,7 +12,7 @@ export const keda: readonly Rule[] = [
       name: 'keda',
       group,
       description: 'Writes the quantities of a ScaledJob as KEDA does.',
-      reason: respelledBy('KEDA'),
+      reason: reformattedBy('KEDA'),
     },
     [{ kind: 'ScaledJob', path: podQuantities(POD), action: 'quantity' }],
   ),

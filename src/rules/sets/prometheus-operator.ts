@@ -1,5 +1,5 @@
 import type { Rule } from '../rule.ts';
-import { readyMade, respelledBy, under, WRITES_DEFAULTS } from './set.ts';
+import { readyMade, reformattedBy, under, WRITES_DEFAULTS } from './set.ts';
 
 // The operator does not write its objects back. Its admission webhook turns a rule's labels and annotations into text.
 
@@ -12,7 +12,7 @@ export const prometheusOperator: readonly Rule[] = [
       name: 'prometheus-operator',
       group,
       description: 'Quotes the numbers and booleans in a PrometheusRule’s labels and annotations.',
-      reason: respelledBy('The Prometheus Operator’s webhook'),
+      reason: reformattedBy('The Prometheus Operator’s webhook'),
     },
     [{ kind: 'PrometheusRule', path: under(['spec.groups[*].rules[*]'], 'labels.* annotations.*'), action: 'quote' }],
   ),

@@ -42,7 +42,7 @@ export function podEmptyValues(podSpec: string): string[] {
   ];
 }
 
-export function respelledBy(operator: string): string {
+export function reformattedBy(operator: string): string {
   return `${operator} rewrites this value in its standard form, and Argo CD shows that as a difference. Behaviour does not change.`;
 }
 
@@ -53,7 +53,7 @@ export function omittedBy(operator: string): Pick<Rule, 'reason' | 'risk'> {
   };
 }
 
-/** A set of a CRD's defaults, for a plugin that does not have the CRD. With it, atomic-defaults does the same. */
+/** For a set that writes a CRD's defaults. If the plugin has the CRD, atomic-defaults writes them anyway. */
 export const WRITES_DEFAULTS: Pick<Rule, 'reason' | 'risk' | 'mattersIn'> = {
   reason:
     'The cluster adds this default. Server-side apply compares the whole list, so Argo CD sees a difference without it. Behaviour does not change.',

@@ -4,8 +4,8 @@ import type { Catalog } from './catalog.ts';
 import { existsIn } from './model.ts';
 import { type Node, walk } from './walk.ts';
 
-// Before diffing, Argo CD decodes an object into its Go type, which drops zero values and rewrites
-// quantities. That typed pass needs a type for the kind, and is skipped whole at one unknown field.
+// Before it compares, Argo CD normalizes an object by decoding it into its Go type, which drops zero values and
+// rewrites quantities. It skips this if it has no type for the kind, or if the object has even one unknown field.
 
 const GROUPS_OUTSIDE_CLIENT_GO = ['apiextensions.k8s.io', 'apiregistration.k8s.io'];
 
@@ -14,17 +14,17 @@ export function argoHasType(object: KubeObject, catalog: Catalog): boolean {
   return source === 'built-in' && since <= catalog.argoMinor && !GROUPS_OUTSIDE_CLIENT_GO.includes(groupOf(object));
 }
 
-/** The fields that turn the typed pass off, in an object whose kind Argo CD has a type for. */
-export function typedPassBlockers(object: KubeObject, catalog: Catalog): Node[] {
-  const blockers: Node[] = [];
-  if (!argoHasType(object, catalog)) return blockers;
+/** The fields that stop Argo CD from normalizing the object. Empty if it has no type for the kind. */
+export function fieldsUnknownToArgoCd(object: KubeObject, catalog: Catalog): Node[] {
+  const unknownFields: Node[] = [];
+  if (!argoHasType(object, catalog)) return unknownFields;
   walk({ value: object, schema: catalog.kindOf(object).schema }, (node) => {
     const schema = node.schema ?? fieldInAnyCase(node);
     if (schema && existsIn(schema, catalog.argoMinor)) return true;
-    blockers.push(node);
+    unknownFields.push(node);
     return false;
   });
-  return blockers;
+  return unknownFields;
 }
 
 /** Go's decoder, unlike the API server's, takes `hostnetwork` for `hostNetwork`. */
