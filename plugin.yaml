@@ -17,10 +17,10 @@ spec:
         collectionType: array
       - name: values
         title: Helm values
-        tooltip: YAML, laid over the value files and the values of the Helm options.
+        tooltip: Values as YAML. They override the value files and the values in the Helm options.
       - name: helm-parameters
         title: Helm parameters
-        tooltip: Values to set one by one, as with helm --set. They win over the parameters of the Helm options.
+        tooltip: Values to set one by one, as with helm --set. They override the parameters in the Helm options.
         collectionType: map
       - name: chart
         title: Upstream chart
@@ -28,7 +28,7 @@ spec:
         collectionType: map
       - name: kustomize-images
         title: Kustomize images
-        tooltip: Images to replace, as with kustomize edit set image. They win over the images of the Kustomize options.
+        tooltip: Images to replace, as with kustomize edit set image. They override the images in the Kustomize options.
         collectionType: array
       - name: helm
         title: Helm options

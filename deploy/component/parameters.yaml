@@ -7,6 +7,6 @@ data:
   reposerver.plugin.tar.exclusions: .git/*
   # Where an Application has manifest-generate-paths, only those paths are sent.
   reposerver.plugin.use.manifest.generate.paths: "true"
-  # A plugin is stopped when its caller gives up, by default after 60 seconds. Native Helm gets 90.
+  # Argo CD stops a plugin when these time out, by default after 60 seconds. Native Helm gets 90.
   controller.repo.server.timeout.seconds: "120"
   server.repo.server.timeout.seconds: "120"

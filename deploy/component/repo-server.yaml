@@ -8,7 +8,7 @@ spec:
       # Only the sidecar gets the token.
       automountServiceAccountToken: false
       containers:
-        # Named so that it stays first: other patches reach it as containers/0.
+        # Listed first so that it stays first: other patches refer to it as containers/0.
         - name: argocd-repo-server
           env:
             # By default a source is sent to a plugin in pieces of 1 KiB.
@@ -30,7 +30,7 @@ spec:
           env:
             - name: UNFLAP_METRICS_ADDRESS
               value: ":8638"
-            # Argo CD's own switches hold for the plugin too.
+            # Applies these argocd-cm settings to the plugin too.
             - name: UNFLAP_HELM_ENABLE
               valueFrom:
                 configMapKeyRef: { name: argocd-cm, key: helm.enable, optional: true }
@@ -51,7 +51,7 @@ spec:
             requests: { cpu: 100m, memory: 256Mi }
             # Near this limit, the sidecar stops its largest render and goes on with the others.
             limits: { memory: 2Gi }
-          # No runAsUser: the image has the repo server's user, and OpenShift gives both another.
+          # No runAsUser: the image has the repo server's user, and OpenShift assigns its own to both.
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true

@@ -6,7 +6,7 @@ configs:
     reposerver.plugin.tar.exclusions: .git/*
     # Where an Application has manifest-generate-paths, only those paths are sent.
     reposerver.plugin.use.manifest.generate.paths: "true"
-    # A plugin is stopped when its caller gives up, by default after 60 seconds. Native Helm gets 90.
+    # Argo CD stops a plugin when these time out, by default after 60 seconds. Native Helm gets 90.
     controller.repo.server.timeout.seconds: "120"
     server.repo.server.timeout.seconds: "120"
 
@@ -17,7 +17,7 @@ repoServer:
     # By default a source is sent to a plugin in pieces of 1 KiB.
     - name: ARGOCD_CMP_CHUNK_SIZE
       value: "262144"
-    # With a token, Helm takes the pod's namespace for an Application that names none. This keeps that so.
+    # With a token, Helm uses the pod's namespace for an Application that names none. This does so without a token.
     # If your values already turned the token off, remove this and UNFLAP_HELM_NAMESPACE below.
     - name: HELM_NAMESPACE
       valueFrom:
@@ -39,7 +39,7 @@ repoServer:
       env:
         - name: UNFLAP_METRICS_ADDRESS
           value: ":8638"
-        # Argo CD's own switches hold for the plugin too.
+        # Applies these argocd-cm settings to the plugin too.
         - name: UNFLAP_HELM_ENABLE
           valueFrom:
             configMapKeyRef: { name: argocd-cm, key: helm.enable, optional: true }
@@ -64,7 +64,7 @@ repoServer:
         requests: { cpu: 100m, memory: 256Mi }
         # Near this limit, the sidecar stops its largest render and goes on with the others.
         limits: { memory: 2Gi }
-      # No runAsUser: the image has the repo server's user, and OpenShift gives both another.
+      # No runAsUser: the image has the repo server's user, and OpenShift assigns its own to both.
       securityContext:
         runAsNonRoot: true
         readOnlyRootFilesystem: true
@@ -96,13 +96,13 @@ repoServer:
               items: [{ key: ca.crt, path: ca.crt }]
 
 extraObjects:
-  # Remembered passwords and certificates are Secrets in this namespace. Keep no other Secret in it.
+  # Generated passwords and certificates are stored as Secrets in this namespace. Keep no other Secret in it.
   - apiVersion: v1
     kind: Namespace
     metadata:
       name: unflap-state
       annotations:
-        # Losing the namespace rotates every generated value.
+        # Deleting the namespace loses every stored value.
         argocd.argoproj.io/sync-options: Prune=false,Delete=false
         helm.sh/resource-policy: keep
   - apiVersion: rbac.authorization.k8s.io/v1

@@ -1,4 +1,4 @@
-# Has the Prometheus Operator scrape the sidecar, and alert on it. List it after ../component.
+# A PodMonitor and alert rules for the Prometheus Operator. List it after ../component.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

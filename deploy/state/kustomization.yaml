@@ -1,5 +1,5 @@
-# Not part of the component, because a "namespace: argocd" above it would move the Role
-# there and open Argo CD's own Secrets to the sidecar. Never include it under one.
+# Never include this in a kustomization that sets "namespace:". That would move the Role to Argo CD's
+# namespace, and let the sidecar read Argo CD's own Secrets. This is why it is not part of the component.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

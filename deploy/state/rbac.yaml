@@ -1,10 +1,10 @@
-# Remembered passwords and certificates are Secrets in this namespace. Keep no other Secret in it.
+# Generated passwords and certificates are stored as Secrets in this namespace. Keep no other Secret in it.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: unflap-state
   annotations:
-    # Losing the namespace rotates every generated value.
+    # Deleting the namespace loses every stored value.
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
 ---
 apiVersion: rbac.authorization.k8s.io/v1

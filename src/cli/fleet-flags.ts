@@ -9,7 +9,7 @@ type FleetFlags = Pick<FleetOptions, 'selector' | 'context' | 'stateNamespace'> 
 };
 
 const STDERR = 2;
-/** In a log, a line for every so many. */
+/** Without a terminal, progress is logged once for this many Applications. */
 const LOGGED_EVERY = 25;
 
 /** A command that works on the Applications in a cluster, with the flags that all of those share. */
@@ -18,17 +18,17 @@ export function fleetCommand(name: string): Command<[string[]], FleetFlags> {
     .argument('[app...]', "An Application's name, or NAMESPACE/NAME outside Argo CD's namespace")
     .option('-l, --selector <labels>', 'Only the Applications with these labels, as with kubectl', value)
     .option('-p, --project <name>', 'Only the Applications of this project (repeatable)', lists)
-    .option('--context <name>', "The kubeconfig's context for Argo CD's cluster (default: the current one)", value)
+    .option('--context <name>', "The kubeconfig context for Argo CD's cluster (default: the current one)", value)
     .option(
       '--destination <cluster=context>',
-      "The context that reaches a cluster, by Argo CD's name or URL for it (repeatable)",
+      'The kubeconfig context to use for a destination; cluster is its name or URL in Argo CD (repeatable)',
       contextPairs,
     )
     .option('--state-namespace <name>', "The sidecar's UNFLAP_STATE_NAMESPACE (default: unflap-state)", value);
 }
 
-export function fleetOptions(names: string[], { project, destination, ...alike }: FleetFlags): FleetOptions {
-  return { ...alike, names, projects: project, destinations: destination, onProgress };
+export function fleetOptions(names: string[], { project, destination, ...others }: FleetFlags): FleetOptions {
+  return { ...others, names, projects: project, destinations: destination, onProgress };
 }
 
 function contextPairs(text: string, earlier: Record<string, string> | undefined): Record<string, string> {

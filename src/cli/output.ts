@@ -17,14 +17,14 @@ export async function print(output: string | Uint8Array): Promise<void> {
   }
 }
 
-/** A command returns its output whole, so one that fails prints none of it. */
+/** A command returns all its output at once, so that a failure prints nothing. */
 export interface Outcome {
   readonly output: string | Uint8Array;
   /** 1 when something was found. Errors are thrown, and exit with 2. */
   readonly exitCode?: 0 | 1;
 }
 
-/** Makes a command's action. It imports what it needs when it runs, so that no command pays for another's libraries. */
+/** Makes a command's action. Actions import their modules when they run, which keeps every command quick to start. */
 export function action<Args extends unknown[]>(
   run: (...args: Args) => Promise<Outcome>,
 ): (...args: Args) => Promise<void> {

@@ -14,7 +14,7 @@ import { sidecarCommand } from './commands/sidecar.ts';
 import { stateCommand } from './commands/state.ts';
 
 const program = new Command('unflap')
-  .description('unflap renders an Argo CD Application into a desired state that stays put.')
+  .description('unflap renders Argo CD Applications so that they stay Synced and keep their generated passwords.')
   .enablePositionalOptions()
   .version(version, '--version', 'Print the version');
 
@@ -34,18 +34,18 @@ const commands = [
 ];
 for (const command of commands) program.addCommand(command);
 
-/** Has the parser throw where it would exit, and start its errors as ours do. */
-function adopt(command: CommandUnknownOpts): void {
+/** Makes the parser throw instead of exiting, and start its errors with "unflap:". */
+function configureErrors(command: CommandUnknownOpts): void {
   command.exitOverride().configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'unflap:')) });
-  for (const subcommand of command.commands) adopt(subcommand);
+  for (const subcommand of command.commands) configureErrors(subcommand);
 }
 
 export async function runCommandLine(args: readonly string[]): Promise<void> {
-  adopt(program);
+  configureErrors(program);
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    // The parser has printed its help or its complaint.
+    // The parser has printed its help or its error.
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) process.exitCode = 0;
   }

@@ -42,7 +42,7 @@ export async function schemas(paths: readonly string[], flags: SchemasFlags): Pr
   }
   if (!flags.fromAll) return publish(flags.from);
 
-  // One cluster that is away must not keep the others stale.
+  // One unreachable cluster must not stop the others from being published.
   const [reports, failures]: [string[], string[]] = [[], []];
   for (const { name } of (await kubeconfig()).contexts) {
     await publish(name).then(
@@ -58,7 +58,10 @@ function checkFlags(paths: readonly string[], flags: SchemasFlags): void {
   const { publish, from, fromAll, destination, context, inCluster, stateNamespace } = flags;
   const faults: [unknown, string][] = [
     [[paths.length > 0, from, fromAll].filter(Boolean).length > 1, 'give only one of paths, --from and --from-all'],
-    [!publish && (fromAll || destination || context || inCluster || stateNamespace), 'these flags need --publish'],
+    [
+      !publish && (fromAll || destination || context || inCluster || stateNamespace),
+      '--from-all, --destination, --context, --in-cluster and --state-namespace need --publish',
+    ],
     [publish && !from && !fromAll && !destination, '--publish needs --from CONTEXT, or --destination for files'],
     [fromAll && destination, '--destination names one cluster, so it cannot go with --from-all'],
     [context && inCluster, 'give either --context or --in-cluster'],

@@ -3,7 +3,7 @@ import type { PipelineOptions } from '../pipeline/options.ts';
 import type { RenderOptions } from '../pipeline/render-options.ts';
 import { lists, value, values } from './flags.ts';
 
-/** The flags that have their option's name, and the three that do not. */
+/** Most flags have the name of their pipeline option. These three do not. */
 type SourceFlags = Omit<RenderOptions, 'valueFiles' | 'configFile'> & {
   readonly app?: string[];
   readonly values?: string[];
@@ -17,7 +17,7 @@ export function sourceCommand(name: string): Command<[string[]], SourceFlags> {
     .optionsGroup('The source:')
     .option('--app <path>', 'Take the sources from the Applications in a file, a folder or - (repeatable)', values)
     .option('--repo <dir>', "The repository's root (default: the Git checkout that holds the source)", value)
-    .option('--name <name>', "The Application's name, and so a chart's release name", value)
+    .option('--name <name>', "The Application's name, which is also the Helm release name", value)
     .option('-f, --values <file>', 'A value file for a chart (repeatable)', values)
     .option('--set <key=value>', "A chart's value, as with helm --set (repeatable)", values)
     .option('--allow-empty', 'Accept a source that yields no objects')
@@ -25,14 +25,18 @@ export function sourceCommand(name: string): Command<[string[]], SourceFlags> {
     .option('-n, --namespace <name>', 'The destination namespace', value)
     .option('--kube-version <version>', "The cluster's Kubernetes version (default: the newest known)", value)
     .option('--api-versions <list>', 'The APIs that the cluster serves, joined by commas (repeatable)', lists)
-    .option('--crds <path>', 'A file or a folder of CRDs that live elsewhere (repeatable)', values)
+    .option(
+      '--crds <path>',
+      'A file or a folder of CRDs that the source uses but does not include (repeatable)',
+      values,
+    )
     .optionsGroup('The rules:')
     .option('--enable <name>', 'Turn on a rule or a finding (repeatable)', lists)
     .option('--disable <name>', 'Turn off a rule or a finding (repeatable)', lists)
-    .option('--config <file>', "A configuration to lay over the source's .unflap.yaml", value)
+    .option('--config <file>', "A configuration file that overrides the source's .unflap.yaml", value)
     .optionsGroup('Options:');
 }
 
-export function pipelineOptions({ app, values, config, ...alike }: SourceFlags): PipelineOptions {
-  return { ...alike, applications: app, valueFiles: values, configFile: config };
+export function pipelineOptions({ app, values, config, ...others }: SourceFlags): PipelineOptions {
+  return { ...others, applications: app, valueFiles: values, configFile: config };
 }

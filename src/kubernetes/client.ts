@@ -5,13 +5,21 @@ import type { Value } from '../manifest/value.ts';
 import { attempt } from '../support/attempt.ts';
 import { messageOf, UnflapError } from '../support/errors.ts';
 
-const MOST_SILENCE_MS = 10_000;
+const IDLE_TIMEOUT_MS = 10_000;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 4000;
-const PASSING_STATUSES = [429, 500, 502, 503, 504];
-const PASSING_ERRORS = ['ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH', 'ENETUNREACH', 'EAI_AGAIN'];
+const TRANSIENT_STATUSES = [429, 500, 502, 503, 504];
+const TRANSIENT_ERRORS = [
+  'ECONNREFUSED',
+  'ECONNRESET',
+  'EPIPE',
+  'ETIMEDOUT',
+  'EHOSTUNREACH',
+  'ENETUNREACH',
+  'EAI_AGAIN',
+];
 
-/** As `accept`, it has a list come without the objects' bodies. */
+/** An `accept` header that asks for only the metadata of a list's objects. */
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 interface RequestOptions {
@@ -29,8 +37,8 @@ interface Answer {
 }
 
 /**
- * Any request may be sent twice. So give a write a name or a resourceVersion, with which it takes effect only once.
- * A conflict can then be with that very write: read again before you act on it.
+ * A retry can send any request twice. Give each write a name or a resourceVersion, so that it takes effect once.
+ * A conflict may then come from the first attempt, so read the object again before acting on it.
  */
 export interface KubernetesClient {
   /** The API server's URL. */
@@ -38,12 +46,12 @@ export interface KubernetesClient {
   request(method: string, path: string, options?: RequestOptions): Promise<Answer>;
 }
 
-/** An API server, and how to get in. */
+/** An API server, and how to authenticate to it. */
 export interface Endpoint {
   readonly server: string;
-  /** For how long one request is tried again. */
+  /** How long to keep retrying one request. */
   readonly retryMs: number;
-  /** The agent and the credentials. Asked before each attempt. `wereRefused` says not to give cached ones. */
+  /** The agent and the credentials, fetched before each attempt. `wereRefused` means that cached ones got a 401. */
   connection(wereRefused: boolean): HttpsOptions | Promise<HttpsOptions>;
 }
 
@@ -62,23 +70,23 @@ interface Reply extends Answer {
 }
 
 export function clientFor({ server, retryMs, connection }: Endpoint): KubernetesClient {
-  /** The first reply that is final, or the last one that there was time for. */
-  async function persist(method: string, path: string, options: RequestOptions): Promise<Answer> {
+  /** Retries transient failures until the deadline, and returns the last reply. */
+  async function sendWithRetries(method: string, path: string, options: RequestOptions): Promise<Answer> {
     const deadline = Date.now() + retryMs;
     let refusals = 0;
     for (let count = 0; ; count++) {
       const access = await connection(refusals > 0);
       const outcome = await send(server, method, path, options, access).catch((error: NodeJS.ErrnoException) => error);
       const hasFailed = outcome instanceof Error;
-      // A token can be replaced between our reading it and the server's.
+      // The token may have been rotated since it was read.
       if (!hasFailed && outcome.status === 401 && refusals++ === 0) continue;
-      const mayPass = hasFailed
-        ? PASSING_ERRORS.includes(outcome.code ?? '')
-        : PASSING_STATUSES.includes(outcome.status);
-      // The random share keeps renders that failed together from coming back together.
+      const isTransient = hasFailed
+        ? TRANSIENT_ERRORS.includes(outcome.code ?? '')
+        : TRANSIENT_STATUSES.includes(outcome.status);
+      // Jitter keeps renders that failed together from retrying together.
       const backoff = Math.min(FIRST_PAUSE_MS * 2 ** count, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
       const pause = backoff + (hasFailed ? 0 : outcome.retryAfterMs);
-      if (mayPass && Date.now() + pause < deadline) await sleep(pause);
+      if (isTransient && Date.now() + pause < deadline) await sleep(pause);
       else if (!hasFailed) return { status: outcome.status, body: outcome.body };
       else {
         const reason = messageOf(outcome) || outcome.code;
@@ -90,10 +98,10 @@ export function clientFor({ server, retryMs, connection }: Endpoint): Kubernetes
   return {
     server,
     async request(method, path, options = {}): Promise<Answer> {
-      const answer = await persist(method, path, options);
+      const answer = await sendWithRetries(method, path, options);
       const { status, body } = answer;
       if (body !== null && ((status >= 200 && status < 300) || options.tolerate?.includes(status))) return answer;
-      const reason = stringAt(body, ['message']) ?? 'not a Kubernetes answer';
+      const reason = stringAt(body, ['message']) ?? 'the response is not from Kubernetes; check for a proxy in between';
       throw new ApiError(status, `the API server answered ${method} ${path} with ${status}: ${reason}`);
     },
   };
@@ -113,13 +121,13 @@ function send(
   // A server behind a gateway, such as Rancher's, has a path of its own.
   const url = server.replace(/\/+$/, '') + path;
   return new Promise((resolve, reject) => {
-    const request = httpsRequest(url, { ...access, method, headers, timeout: MOST_SILENCE_MS }, (response) => {
+    const request = httpsRequest(url, { ...access, method, headers, timeout: IDLE_TIMEOUT_MS }, (response) => {
       const status = response.statusCode ?? 0;
       const retryAfterMs = retryAfter(response.headers['retry-after']);
       response.toArray().then((chunks) => resolve({ status, retryAfterMs, body: parse(chunks) }), reject);
     });
     request.on('timeout', () => {
-      request.destroy(Object.assign(new Error(`no answer in ${MOST_SILENCE_MS / 1000} s`), { code: 'ETIMEDOUT' }));
+      request.destroy(Object.assign(new Error(`no answer in ${IDLE_TIMEOUT_MS / 1000} s`), { code: 'ETIMEDOUT' }));
     });
     request.on('error', reject).end(text);
   });
@@ -130,7 +138,7 @@ function retryAfter(header = '0'): number {
   return Math.max(0, (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0);
 }
 
-/** `null` for what a proxy says in the server's place: its 404 does not mean that an object is absent. */
+/** `null` if the body is not JSON, as from a proxy. A proxy's 404 does not mean that the object is absent. */
 function parse(chunks: Buffer[]): Value {
   return attempt(() => JSON.parse(Buffer.concat(chunks).toString())) ?? null;
 }

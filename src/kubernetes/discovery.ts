@@ -10,7 +10,7 @@ export interface ApiResource {
   readonly namespaced: boolean;
 }
 
-/** It has one request answer for every group. A server before Kubernetes 1.30 gives the plain list. */
+/** Aggregated discovery lists every group in one response. Before Kubernetes 1.30, the server gives the plain list. */
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
 export function apiPath(apiVersion: string): string {

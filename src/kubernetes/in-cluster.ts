@@ -19,7 +19,7 @@ export function inClusterClient(env: NodeJS.ProcessEnv = process.env): Kubernete
   if (!host) throw new UnflapError('cluster', 'KUBERNETES_SERVICE_HOST is not set; is this running in a pod?');
   return clientFor({
     server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
-    // Leaves the time to render, or to report the cause before Argo CD gives up.
+    // Leaves time to render, or to report the error before Argo CD times out.
     retryMs: (timeoutSeconds(env) * 1000) / 3,
     // The kubelet replaces both files while the pod runs.
     connection: () => ({
@@ -35,7 +35,11 @@ export function ownAccount(env: NodeJS.ProcessEnv): { namespace: string; name: s
   const [, claims = ''] = accountFile(env, 'token').split('.');
   const subject = attempt(() => JSON.parse(Buffer.from(claims, 'base64url').toString()).sub);
   const [, namespace, name] = /^system:serviceaccount:([^:]+):([^:]+)$/.exec(String(subject)) ?? [];
-  if (!namespace || !name) throw new UnflapError('cluster', "the pod's token is not that of a service account");
+  if (!namespace || !name)
+    throw new UnflapError(
+      'cluster',
+      "the pod's token is not a service account token; set UNFLAP_ARGOCD_NAMESPACE to Argo CD's namespace",
+    );
   return { namespace, name };
 }
 

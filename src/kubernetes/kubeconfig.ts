@@ -7,7 +7,7 @@ import { readText, statOf } from '../support/files.ts';
 import { unknownName } from '../support/suggest.ts';
 import { clientFor, type KubernetesClient } from './client.ts';
 
-/** Someone is waiting at a terminal. */
+/** Short, because a user is waiting at a terminal. */
 const RETRY_MS = 5000;
 
 export interface KubeContext {
@@ -19,9 +19,9 @@ export interface KubeContext {
 
 export interface Kubeconfig {
   readonly contexts: readonly KubeContext[];
-  /** The one of this name, or else the current one. */
+  /** The named context, or else the current one. */
   context(name?: string): KubeContext;
-  /** Keep it: it holds the connections, and what an exec plugin answered. */
+  /** Reuse the client: it keeps its connections and the credentials from an exec plugin. */
   client(context?: string): KubernetesClient;
 }
 

@@ -9,7 +9,7 @@ export function needing(permission: string): (error: unknown) => never {
       'cluster',
       `the sidecar's service account lacks the permission to ${permission}. ` +
         'In a checkout of this release of unflap, run "kubectl apply -k deploy/state", ' +
-        `or with Helm upgrade Argo CD with deploy/helm/values.yaml.\n${error.message}`,
+        `or, if Helm installed Argo CD, upgrade that release with deploy/helm/values.yaml.\n${error.message}`,
     );
   };
 }

@@ -10,11 +10,11 @@ const A_MINUTE_MS = 60_000;
 
 interface Freshness<T> {
   readonly lifetimeMs?: number;
-  /** Turns down a kept answer before its time. */
+  /** Returns false to fetch again although the cached answer has not expired. */
   readonly holds?: (kept: T) => boolean;
 }
 
-/** What the cluster said a moment ago, shared by the sidecar's processes. A cache that cannot be used only costs time. */
+/** Caches an answer from the cluster briefly, on disk, for all the sidecar's processes. Cache errors are ignored. */
 export async function recent<T>(
   name: string,
   fetch: () => Promise<T>,

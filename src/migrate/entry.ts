@@ -43,7 +43,7 @@ export function item(...fields: Entry[]): Entry {
   return { above: '', key: '-', rest: ` ${hang(print(...fields), 2)}` };
 }
 
-/** The layout that these lines show. Where they show none, lists are indented like maps. */
+/** The indentation that this text uses. If it has no list, lists are indented like maps. */
 export function layoutOf(text: string): Layout {
   const stepTo = (child: string): number | undefined => {
     const match = new RegExp(`^([ -]*)\\w+:(?: *| +#.*)\r?\n(?: *(?:#.*)?\r?\n)*( *)${child}`, 'm').exec(text);

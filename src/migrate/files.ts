@@ -22,7 +22,7 @@ export function encode({ text, encoding }: EditedFile): Buffer {
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
-/** Each file is replaced whole or not at all, and none is if one is read-only. */
+/** Replaces each file atomically. If one is read-only, none is changed. */
 export function saveFiles(files: readonly EditedFile[]): void {
   for (const step of [({ file }: EditedFile): void => accessSync(file, constants.W_OK), save]) {
     for (const edited of files) {

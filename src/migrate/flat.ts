@@ -8,7 +8,7 @@ import { UnflapError } from '../support/errors.ts';
 import { type Entry, field, item, type Layout, nested, print } from './entry.ts';
 import { YamlText } from './yaml-text.ts';
 
-/** The fields of a block that have a parameter of their own, where a placeholder may stand for any text. */
+/** The native fields that have a plugin parameter of their own. There a placeholder can safely hold any text. */
 export const flatFields = [
   { block: 'helm', key: 'valueFiles', name: 'values-files' },
   { block: 'helm', key: 'values', name: 'values' },
@@ -17,7 +17,7 @@ export const flatFields = [
 ] as const;
 type FlatField = (typeof flatFields)[number];
 
-/** Left in the block, for the reader and for the way back. */
+/** A comment that marks where the field was, for the reader and for `--revert`. */
 function signpost({ key, name }: FlatField): string {
   return `# ${key}: see the ${name} parameter`;
 }
@@ -26,7 +26,7 @@ export function isSignpostsOnly(block: string): boolean {
   return block.split('\n').every((line) => flatFields.some((flat) => line === signpost(flat)));
 }
 
-function canLeave({ key }: FlatField, options: Fields): boolean {
+function canExtract({ key }: FlatField, options: Fields): boolean {
   if (!toJson(options[key]).includes('{{')) return false;
   if (key === 'values') return !options.valuesObject;
   if (key !== 'parameters') return true;
@@ -44,11 +44,11 @@ export function extractFlat(
   layout: Layout,
 ): { text: string; parameters: Entry[] } {
   const yaml = new YamlText(text);
-  const leaving = yaml
+  const extracted = yaml
     .keys([])
     .flatMap((key) => flatFields.filter((flat) => flat.block === block && flat.key === key))
-    .filter((flat) => isFields(options) && canLeave(flat, options));
-  const parameters = leaving.map((flat) => {
+    .filter((flat) => isFields(options) && canExtract(flat, options));
+  const parameters = extracted.map((flat) => {
     const { above, rest } = yaml.get([flat.key]);
     const key = parameterTypes[flat.name];
     const value =
@@ -58,7 +58,7 @@ export function extractFlat(
     return { ...item(field('name', flat.name), value), above };
   });
   // Backwards, or a signpost would count as a comment on the field below it.
-  for (const flat of leaving.toReversed()) {
+  for (const flat of extracted.toReversed()) {
     if (yaml.isInFlow([flat.key])) yaml.remove([flat.key]);
     else yaml.set([flat.key], { above: '', key: signpost(flat), rest: '' });
   }

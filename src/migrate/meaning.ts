@@ -9,7 +9,7 @@ import { hasScheme } from '../support/url.ts';
 import { PLACEHOLDER } from './placeholders.ts';
 import { sitesOf } from './site.ts';
 
-/** The object with each source replaced by what it renders from: the same before and after a faithful rewrite. */
+/** The object with each source replaced by its render inputs. A correct rewrite leaves this unchanged. */
 export function meaningOf(object: KubeObject): Value {
   const copy = isApplicationSet(object) ? filled(object) : structuredClone(object);
   for (const { spec } of sitesOf(copy as KubeObject)) {

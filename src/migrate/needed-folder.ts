@@ -12,12 +12,12 @@ import { matchGlob } from '../sources/glob-files.ts';
 import { attempt } from '../support/attempt.ts';
 import { listFolder, statOf } from '../support/files.ts';
 import { field } from './entry.ts';
+import type { FolderChecker } from './folder-checker.ts';
 import { folderGlobs } from './obstacles.ts';
 import { PLACEHOLDER } from './placeholders.ts';
 import { migratedSources, sitesOf } from './site.ts';
-import type { Trial } from './trial.ts';
 
-/** Stands for any placeholder, as the name of something that no repository holds. */
+/** Replaces each placeholder. No repository has a file of this name. */
 const UNKNOWN = 'unflap-placeholder';
 
 function settingsOf(source: Fields): PluginSettings | undefined {
@@ -46,21 +46,23 @@ export function rootedFiles(source: Fields): string[] | undefined {
 }
 
 /** A smaller `path` than the root for a source with the `chart` parameter: the folder that holds its value files. */
-export async function valuesFolder(source: Fields, trial: Trial): Promise<string | undefined> {
+export async function valuesFolder(source: Fields, checker: FolderChecker): Promise<string | undefined> {
   const [settings, files] = [settingsOf(source), rootedFiles(source)];
-  // These files act on whichever source has their folder as its path.
+  // These files apply to any source whose path is their folder.
   const hasSettings = (folder: string): boolean =>
-    listFolder(join(trial.root, folder)).some(({ name }) => name === CONFIG_FILE || name.startsWith('.argocd-source'));
+    listFolder(join(checker.root, folder)).some(
+      ({ name }) => name === CONFIG_FILE || name.startsWith('.argocd-source'),
+    );
   if (source.path !== '.' || !settings || !files || hasSettings('')) return undefined;
   for (const folder of upFrom(commonFolder(files.map((file) => posix.dirname(file))))) {
-    // It takes the place of "." in the text, with or without quotes.
+    // It replaces "." in the YAML text, so it must be valid with or without quotes.
     const isWord = /^[\w./-]+$/.test(folder) && field('path', folder).rest === `: ${folder}`;
-    if (isWord && (await trial.suffices(folder, folder, settings)) && !hasSettings(folder)) return folder;
+    if (isWord && (await checker.suffices(folder, folder, settings)) && !hasSettings(folder)) return folder;
   }
   return undefined;
 }
 
-/** Whether each source's output follows from files that can be told from the checkout. */
+/** Whether the checkout shows every file that each source's output depends on. */
 export function isPredictable(object: KubeObject): boolean {
   const sources = sitesOf(object).flatMap(({ spec }) => sourcesOf(spec).filter((source) => isRendered(source, spec)));
   return (
@@ -74,18 +76,18 @@ export function isPredictable(object: KubeObject): boolean {
 
 /**
  * The value for manifest-generate-paths: `.` where each source stays in its own folder, or else one folder for all.
- * With two paths Argo CD would send what lies between them without watching it. Nothing where only the root will do.
+ * With two paths Argo CD would send what lies between them without watching it. Undefined if it needs the root.
  */
-export async function neededFolder(object: KubeObject, trial: Trial): Promise<string | undefined> {
+export async function neededFolder(object: KubeObject, checker: FolderChecker): Promise<string | undefined> {
   const needs: string[] = [];
   let staysInside = true;
   for (const source of migratedSources(object)) {
-    const [settings, paths] = [settingsOf(source), pathsOf(object, source, trial.root)];
+    const [settings, paths] = [settingsOf(source), pathsOf(object, source, checker.root)];
     if (!settings || paths.length === 0 || filesOf(settings).some((file) => file.startsWith(UNKNOWN))) return undefined;
     // The folders that an ApplicationSet finds later must lie inside too.
     needs.push(...folderGlobs(object, source).map((glob) => glob.replace(/[^/]*[*?[{].*/s, '')));
     for (const path of paths) {
-      const folder = await smallestFolder(path, settings, trial);
+      const folder = await smallestFolder(path, settings, checker);
       if (!folder) return undefined;
       needs.push(folder);
       staysInside &&= folder === path;
@@ -93,12 +95,16 @@ export async function neededFolder(object: KubeObject, trial: Trial): Promise<st
   }
   if (needs.length > 0 && staysInside) return '.';
   const folder = commonFolder(needs);
-  // It can be larger than any that was tried, and so hold other links.
-  return folder && !/[;*?[\\]/.test(folder) && trial.canSend(folder) ? `/${folder}` : undefined;
+  // The common folder can be larger than those already checked, and so hold other links.
+  return folder && !/[;*?[\\]/.test(folder) && checker.canSend(folder) ? `/${folder}` : undefined;
 }
 
-async function smallestFolder(path: string, settings: PluginSettings, trial: Trial): Promise<string | undefined> {
-  for (const folder of upFrom(path)) if (await trial.suffices(folder, path, settings)) return folder;
+async function smallestFolder(
+  path: string,
+  settings: PluginSettings,
+  checker: FolderChecker,
+): Promise<string | undefined> {
+  for (const folder of upFrom(path)) if (await checker.suffices(folder, path, settings)) return folder;
   return undefined;
 }
 

@@ -7,7 +7,7 @@ import { rewriteFile } from './rewrite.ts';
 
 const FILE = 'the Application';
 
-/** The spec that `migrate` gives an Application or an ApplicationSet that is in no file. Throws what it refuses. */
+/** The migrated spec of an Application or ApplicationSet object. Throws if `migrate` would refuse it. */
 export function migratedSpec(object: KubeObject, surroundings: Surroundings): Fields {
   const { status: _, operation: __, ...written } = object;
   const { text, refusals } = rewriteFile(toYaml(written), FILE, false, surroundings);

@@ -14,7 +14,7 @@ import { bareName, generatorsOf, PLACEHOLDER, statedValues } from './placeholder
 import { inheritedSource, migratedSources, sitesOf } from './site.ts';
 import { unportableOption } from './unportable.ts';
 
-/** One Application or ApplicationSet in both of its forms. */
+/** One Application or ApplicationSet, in its native and its migrated form. */
 export interface Move {
   readonly native: KubeObject;
   readonly migrated: KubeObject;
@@ -28,7 +28,7 @@ export interface Surroundings {
   readonly objects: readonly KubeObject[];
 }
 
-/** Refuses a move that something outside the source's own text would break. */
+/** Throws if a migration would break because of something outside the source, such as Image Updater. */
 export function checkObstacles(move: Move, surroundings: Surroundings): void {
   const outside = [templatePatch, imageUpdater, mergedTemplates, overrideFile, linkedFolder, parameterSize];
   for (const find of [...outside, unportableOption]) {
@@ -84,14 +84,14 @@ function mergedTemplates({ native, migrated }: Move): string | undefined {
     const source = valueAt(native, [...site.path, 'source']);
     const base = valueAt(native, ['spec', 'template', 'spec', 'source']);
     if (!base || !isFields(source) || (source.plugin && !stringAt(source, ['plugin', 'name']))) {
-      return "a generator's source depends on the template's plugin; give each template a whole source, under sources";
+      return "a generator's source depends on the template's plugin; write the complete source in each template, as an item of sources";
     }
     if (blocksOf(source).length === 0) continue;
     const missing = blockNames.flatMap((name) => inheritedFields(valueAt(base, [name]), source[name], name));
     if (missing.length === 0) continue;
     return (
       "Argo CD merges a generator's native options with the template's, but not its plugin parameters; " +
-      `state ${missing.join(', ')} in the generator's template too`
+      `repeat ${missing.join(', ')} in the generator's template too`
     );
   }
   return undefined;
@@ -130,7 +130,7 @@ function linkedFolder({ native, migrated, isRevert }: Move, { root }: Surroundin
   const namesTool = (source: Fields): boolean =>
     !listAt(source, ['plugin', 'parameters']).every((parameter) => stringAt(parameter, ['name']) === 'directory');
   const sources = isRevert ? [] : migratedSources(migrated).filter((source) => !chartOf(source) && !namesTool(source));
-  // What a placeholder could stand for is not enough to refuse it.
+  // Skip paths with a placeholder: a link that only might be used is no reason to refuse.
   const patterns = sources.flatMap((source) => folderGlobs(native, source)).filter((folder) => !folder.includes('*'));
   const link = patterns
     .map((folder) => resolve(join(root, folder)))
@@ -138,12 +138,12 @@ function linkedFolder({ native, migrated, isRevert }: Move, { root }: Surroundin
     .find((path) => lstatSync(path).isSymbolicLink());
   if (!link) return undefined;
   return (
-    `its path "${relative(root, link)}" is a symbolic link, behind which Argo CD finds no files; ` +
-    'name the folder itself, and check what that deploys'
+    `its path "${relative(root, link)}" is a symbolic link, which Argo CD does not follow; ` +
+    "set the path to the link's target, and check what that deploys"
   );
 }
 
-/** Patterns for the folders that a source's path can stand for. Only the first placeholder is narrowed down. */
+/** Globs for the folders that a source's path can expand to. Every placeholder after the first becomes a wildcard. */
 export function folderGlobs(object: KubeObject, source: Fields): string[] {
   const path = textOf(source, 'path');
   const [placeholder] = path.match(PLACEHOLDER) ?? [];

@@ -12,7 +12,7 @@ import { parseOptions } from './span.ts';
 export const PLACEHOLDER = /\{\{.*?\}\}/gs;
 const UNSAFE_TEXT = /['"\\\n\r]|:(?: |$)| #/;
 
-/** Any other field holds a name, a path or a version, in which such characters never worked. */
+/** Fields that hold arbitrary text. The others hold names, paths or versions, where unsafe text never worked. */
 const FREE_TEXT_FIELDS = /^(?:values|valuesObject|parameters|patches|commonAnnotations|jsonnet)$/;
 
 /** What Argo CD's generators fill with names, paths, URLs, labels and hashes. */
@@ -47,20 +47,20 @@ function problemOf(set: KubeObject, key: string, scalar: Scalar, written: string
   const isQuoted = scalar.type?.startsWith('QUOTE') === true;
   for (const placeholder of String(scalar.value).match(PLACEHOLDER) ?? []) {
     if (!written.includes(placeholder)) {
-      return `${placeholder} is escaped or folded; put it on one line, in quotes that it does not use itself`;
+      return `${placeholder} is escaped or folded; put it on one line, in single quotes if it contains double quotes, or the reverse`;
     }
     if (scalar.type === 'PLAIN' && mayChangeType(written)) {
       return `${placeholder} could turn its string into a number or a boolean; quote the string`;
     }
     const parameters = parametersIn(set, placeholder, isQuoted);
     if (!parameters || (FREE_TEXT_FIELDS.test(key) && !parameters.every((name) => isSafe(set, name)))) {
-      return `${placeholder} could hold a quote or a line break, and change the block's structure; ${wayAround(key)}`;
+      return `${placeholder} could hold a quote or a line break, and change the block's structure; ${workaroundFor(key)}`;
     }
   }
   return undefined;
 }
 
-function wayAround(key: string): string {
+function workaroundFor(key: string): string {
   const fromList = 'take the value from a list generator';
   return /^(?:values|parameters)/.test(key)
     ? `set it in helm.values (without valuesObject) or helm.parameters (without forceString), or ${fromList}`
@@ -75,7 +75,7 @@ function mayChangeType(written: string): boolean {
   );
 }
 
-/** The generator parameters that a placeholder prints. Undefined if it could print something else of note. */
+/** The generator parameters that a placeholder prints. Undefined if it could also print unsafe text. */
 function parametersIn(set: KubeObject, placeholder: string, isQuoted: boolean): string[] | undefined {
   const action = placeholder.slice(2, -2);
   if (!valueAt(set, ['spec', 'goTemplate'])) return [action.trim()];

@@ -16,7 +16,7 @@ import { cannotMove } from './yaml-text.ts';
 export interface Rewritten {
   readonly text: string;
   readonly moves: Move[];
-  /** With any of these, the text is of no use. */
+  /** If there are any, do not use `text`. */
   readonly refusals: UnflapError[];
 }
 
@@ -44,10 +44,10 @@ export function rewriteFile(text: string, file: string, isRevert: boolean, surro
     const root = roots[document];
     const own = objects.map((found) => attempt(found, () => editsOf(text, root, found, isRevert)));
     if (!root?.range || own.flat().length === 0) return [];
-    // The proof is in reading the document again. An alias can carry an edit to another object in it.
+    // Parse the edited document to verify it. Through a YAML alias, an edit can change another object too.
     const edited = applyEdits(text, own.flat(), text.lastIndexOf('\n', root.range[0]) + 1, root.range[2]);
     const after = attempt(objects[0] as Found, () =>
-      ourSyntax(() => findObjects(edited, file).filter(isApplicationOrSet)),
+      hidingSyntaxErrors(() => findObjects(edited, file).filter(isApplicationOrSet)),
     );
     for (const [index, found] of after.length > 0 ? objects.entries() : []) {
       moves.push(...attempt(found, () => checkedMove(found.object, after[index]?.object, isRevert, surroundings)));
@@ -64,15 +64,15 @@ function checkedMove(
   surroundings: Surroundings,
 ): Move[] {
   if (isEqual(before, after)) return [];
-  const meaning = after && ourSyntax(() => meaningOf(after));
+  const meaning = after && hidingSyntaxErrors(() => meaningOf(after));
   if (!after || !isEqual(meaning, meaningOf(before))) throw cannotMove();
   const move = isRevert ? { native: after, migrated: before, isRevert } : { native: before, migrated: after, isRevert };
   checkObstacles(move, surroundings);
   return [move];
 }
 
-/** The user cannot act on a syntax error in text that we put together. */
-function ourSyntax<T>(action: () => T): T {
+/** Reports a syntax error in the edited text as a failed migration, since the user did not write that text. */
+function hidingSyntaxErrors<T>(action: () => T): T {
   try {
     return action();
   } catch (error) {
@@ -82,9 +82,9 @@ function ourSyntax<T>(action: () => T): T {
 
 function editsOf(text: string, root: unknown, found: Found, isRevert: boolean): Edit[] {
   const sites = sitesOf(found.object).filter(({ spec }) => sourcesOf(spec).some(isRevert ? isMigrated : isNative));
-  // Mistakes in the user's own options come first.
+  // Report errors in the user's own options first.
   if (sites.length > 0) meaningOf(found.object);
-  return sites.map((site) => ourSyntax(() => editOf(text, root, found, site, isRevert)));
+  return sites.map((site) => hidingSyntaxErrors(() => editOf(text, root, found, site, isRevert)));
 }
 
 function editOf(text: string, root: unknown, { object, path }: Found, site: Site, isRevert: boolean): Edit {

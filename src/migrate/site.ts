@@ -41,7 +41,7 @@ export function migratedSources(object: KubeObject): Fields[] {
 export interface Rewrite {
   readonly object: KubeObject;
   readonly site: Site;
-  /** As they were before. */
+  /** The sources before the rewrite. */
   readonly sources: readonly Fields[];
   readonly yaml: YamlText;
   readonly layout: Layout;

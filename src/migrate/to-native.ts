@@ -12,13 +12,13 @@ import { DEFAULT_REF, FORMER_REF } from './to-plugin.ts';
 import { YamlText } from './yaml-text.ts';
 
 /** A parameter that has a value, and its place in the list. */
-interface Given {
+interface GivenParameter {
   readonly name: string;
   readonly index: number;
   readonly value: Value;
 }
 
-export function givenParameters(source: Fields): Given[] {
+export function givenParameters(source: Fields): GivenParameter[] {
   if (!isMigrated(source)) return [];
   return listAt(source, ['plugin', 'parameters']).flatMap((parameter, index) => {
     const values = ['string', 'array', 'map'].map((key) => valueAt(parameter, [key]));
@@ -27,7 +27,7 @@ export function givenParameters(source: Fields): Given[] {
   });
 }
 
-export function chartParameter(source: Fields): Given | undefined {
+export function chartParameter(source: Fields): GivenParameter | undefined {
   return givenParameters(source).find(({ name }) => name === 'chart');
 }
 
@@ -56,12 +56,12 @@ export function toNative(given: Rewrite): void {
     const fields = yaml.keys(['source']).map((key) => yaml.get(['source', key]));
     yaml.set(['source'], nested('sources', print(item(...fields)), layout.list));
   }
-  const lenders = new Map<Fields, Entry>();
+  const refSources = new Map<Fields, Entry>();
   for (const [index, source] of sources.entries()) {
     if (!isMigrated(source)) continue;
     const path = sourcePath(rewrite, index);
     const blocks = nativeBlocks(rewrite, source, path);
-    if (chartParameter(source)) lenders.set(source, swapChartBack(rewrite, source, path));
+    if (chartParameter(source)) refSources.set(source, swapChartBack(rewrite, source, path));
     const { above } = yaml.get([...path, 'plugin']);
     yaml.set([...path, 'plugin'], ...blocks.map((block, at) => (at === 0 ? { ...block, above } : block)));
   }
@@ -69,10 +69,10 @@ export function toNative(given: Rewrite): void {
   for (const [index, source] of [...sources.entries()].reverse()) {
     const charts = chartsBeside(source, sources);
     const [first, last] = [charts[0], charts.at(-1)];
-    const lender = last && lenders.get(last);
-    if (!first || !lender || standingLender(source, sources)) continue;
+    const refSource = last && refSources.get(last);
+    if (!first || !refSource || existingRefSource(source, sources)) continue;
     const side = chartParameter(first)?.index === 0 ? 'after' : 'before';
-    if (source === (side === 'after' ? last : first)) yaml.insert(side, ['sources', index], lender);
+    if (source === (side === 'after' ? last : first)) yaml.insert(side, ['sources', index], refSource);
   }
 }
 
@@ -81,14 +81,14 @@ function chartsBeside(source: Fields, sources: readonly Fields[]): Fields[] {
   return sources.filter((other) => chartParameter(other) && isSameCheckout(other, source));
 }
 
-function standingLender(source: Fields, sources: readonly Fields[]): Fields | undefined {
+function existingRefSource(source: Fields, sources: readonly Fields[]): Fields | undefined {
   return sources.find((other) => other.ref && !chartParameter(other) && isSameCheckout(other, source));
 }
 
-/** The name by which a native source reads the files of this one's repository, if it needs one. */
+/** The `ref` name for this source's repository, if the native form needs one. */
 function refOf(source: Fields, sources: readonly Fields[]): string | undefined {
   const charts = chartsBeside(source, sources);
-  const named = standingLender(source, sources) ?? charts.find(({ ref }) => ref);
+  const named = existingRefSource(source, sources) ?? charts.find(({ ref }) => ref);
   if (named || !chartParameter(source)) return named && textOf(named, 'ref');
   const position = sources.findIndex((other) => charts.includes(other));
   const isTaken = (other: Fields, index: number): boolean =>
@@ -99,8 +99,8 @@ function refOf(source: Fields, sources: readonly Fields[]): string | undefined {
 
 function nativeBlocks({ sources, yaml, layout }: Rewrite, source: Fields, path: Path): Entry[] {
   const given = givenParameters(source);
-  const pathOf = ({ index }: Given): Path => [...path, 'plugin', 'parameters', index];
-  const blockOf = ({ name }: Given): BlockName | undefined =>
+  const pathOf = ({ index }: GivenParameter): Path => [...path, 'plugin', 'parameters', index];
+  const blockOf = ({ name }: GivenParameter): BlockName | undefined =>
     blockNames.find((block) => block === name) ?? flatFields.find((flat) => flat.name === name)?.block;
 
   return [...new Set(given.flatMap((parameter) => blockOf(parameter) ?? []))].map((block) => {
@@ -128,7 +128,7 @@ function withNativeFiles(text: string, source: Fields, ref: string | undefined):
   return yaml.text;
 }
 
-/** Undoes `swapChart`, and returns the source that lends the values. */
+/** Undoes `swapChart`, and returns the `ref` source that holds the value files. */
 function swapChartBack({ sources, yaml }: Rewrite, source: Fields, path: Path): Entry {
   const { index = 0, value } = chartParameter(source) ?? {};
   const parameterPath = [...path, 'plugin', 'parameters', index];
@@ -144,7 +144,7 @@ function swapChartBack({ sources, yaml }: Rewrite, source: Fields, path: Path): 
     name: [source.ref ? place : { above: place.above, key: 'ref', rest }],
     version: own('targetRevision'),
   };
-  const lender = item(...yaml.keys([...parameterPath, 'map']).flatMap((key) => fields[key] ?? []));
+  const refSource = item(...yaml.keys([...parameterPath, 'map']).flatMap((key) => fields[key] ?? []));
 
   const url = stringAt(value, ['repoURL']) ?? '';
   const artifact = url.startsWith('oci://') && `${url.replace(/\/$/, '')}/${stringAt(value, ['name'])}`;
@@ -152,5 +152,5 @@ function swapChartBack({ sources, yaml }: Rewrite, source: Fields, path: Path): 
   yaml.set([...path, 'repoURL'], artifact ? field('repoURL', artifact) : repoURL);
   yaml.set([...path, 'path'], artifact ? { above: '', key: 'path', rest: ': .' } : { ...name, key: 'chart' });
   yaml.set([...path, 'targetRevision'], { ...version, key: 'targetRevision' });
-  return { ...lender, above: yaml.get(parameterPath).above };
+  return { ...refSource, above: yaml.get(parameterPath).above };
 }

@@ -21,7 +21,7 @@ import { inheritedSource, type Rewrite, sourcePath } from './site.ts';
 export const DEFAULT_REF = 'values';
 
 /**
- * Follows `path: .`, and keeps any other name for the way back. The field itself cannot stay: Argo CD 3.4's
+ * A comment after `path: .` that keeps the `ref` name for `--revert`. The field cannot stay: Argo CD 3.4's
  * controller panics on an Application whose only source has a `ref`.
  */
 export const FORMER_REF = ': . # was ref';
@@ -34,25 +34,23 @@ export function toPlugin(rewrite: Rewrite): void {
     if (isNative(source) && isRendered(source, site.spec) && !inheritsPlugin) convert(rewrite, source, index);
   }
   for (const [index, source] of [...sources.entries()].reverse()) {
-    if (heirOf(source, rewrite)) yaml.remove(['sources', index]);
+    if (replacementOf(source, rewrite)) yaml.remove(['sources', index]);
   }
 }
 
-/** The chart that takes over a source which only lent its files, when no other source still needs that. */
-function heirOf(lender: Fields, { sources }: Rewrite): Fields | undefined {
-  const borrowers = sources.filter((source) => refSourcesOf(source, sources).includes(lender));
-  const onlyLends = Object.keys(lender).every((key) => ['repoURL', 'targetRevision', 'ref'].includes(key));
-  return onlyLends && borrowers.every((source) => sentSourceOf(source, sources) === lender)
-    ? borrowers.at(-1)
-    : undefined;
+/** The chart source that replaces a ref-only source. Undefined if another source still needs the `ref`. */
+function replacementOf(refSource: Fields, { sources }: Rewrite): Fields | undefined {
+  const users = sources.filter((source) => refSourcesOf(source, sources).includes(refSource));
+  const isRefOnly = Object.keys(refSource).every((key) => ['repoURL', 'targetRevision', 'ref'].includes(key));
+  return isRefOnly && users.every((source) => sentSourceOf(source, sources) === refSource) ? users.at(-1) : undefined;
 }
 
 function convert(rewrite: Rewrite, source: Fields, index: number): void {
   const { sources, yaml, layout } = rewrite;
   const path = sourcePath(rewrite, index);
   const home = sentSourceOf(source, sources);
-  const doubt = doubtAbout(source, home, sources);
-  if (doubt) throw new UnflapError('migration', doubt);
+  const ambiguity = ambiguityOf(source, home, sources);
+  if (ambiguity) throw new UnflapError('migration', ambiguity);
   for (const file of renamedFiles(source, sources, home !== source)) {
     const written = String(valueAt(source.helm, file.path));
     const place = [...path, 'helm', ...file.path];
@@ -63,7 +61,7 @@ function convert(rewrite: Rewrite, source: Fields, index: number): void {
   const blocks = yaml.keys(path).flatMap((key) => blocksOf(source).filter((name) => name === key));
   const parameters = blocks.flatMap((name) => blockParameters(rewrite, source, name, yaml.get([...path, name])));
   if (home !== source) {
-    // The order of the parameters keeps that of the two sources, for the way back.
+    // The parameters keep the order of the two sources, so that `--revert` can restore it.
     parameters.splice(sources.indexOf(home) > index ? 0 : parameters.length, 0, swapChart(rewrite, source, home));
   }
 
@@ -77,19 +75,19 @@ function convert(rewrite: Rewrite, source: Fields, index: number): void {
   for (const name of others) yaml.remove([...path, name]);
 }
 
-/** Why the files that a source borrows cannot be pinned down, if they cannot. */
-function doubtAbout(source: Fields, home: Fields, sources: readonly Fields[]): string | undefined {
+/** Why it is unclear which files the source reads through a `ref`, if it is. */
+function ambiguityOf(source: Fields, home: Fields, sources: readonly Fields[]): string | undefined {
   if (sources.some(({ ref }) => ref) && helmFiles(source.helm).some(({ name }) => name.startsWith('{{'))) {
     return 'a value file starts with a placeholder, so it could be in any source; start it with $values/ or ./';
   }
   if (home === source) return undefined;
   if (textOf(source, 'path').includes('{{')) {
-    return 'its placeholders decide between a chart and a path; give each of the two an ApplicationSet of its own';
+    return 'its placeholders decide between a chart and a path; use one ApplicationSet for the charts and another for the paths';
   }
   if (!home.tagPrefix && !/\$\{?ARGOCD_APP_(?:SOURCE|REVISION)/.test(toJson(source.helm))) return undefined;
   return (
     'the Git repository becomes the source, which changes what tagPrefix, $ARGOCD_APP_SOURCE_* and ' +
-    '$ARGOCD_APP_REVISION* refer to; write out their values'
+    '$ARGOCD_APP_REVISION* refer to; replace them with their values'
   );
 }
 
@@ -104,7 +102,7 @@ function blockParameters({ object, layout }: Rewrite, source: Fields, name: Bloc
     : { text: written, parameters: [] };
   if (isApplicationSet(object)) checkPlaceholders(object, name, text);
   if (!note && isSignpostsOnly(text)) return parameters;
-  // A string without a last line end goes back on the line of its key.
+  // On `--revert`, a string with no final newline goes back on the line of its key.
   const ending = text.endsWith('\n') ? '+' : isBelow ? '' : '-';
   const indicators = (/^\n* /.test(text) ? layout.map : '') + ending;
   return [item(field('name', name), nested('string', text, layout.map, ` |${indicators}${note}`)), ...parameters];
@@ -131,19 +129,19 @@ function swapChart(rewrite: Rewrite, source: Fields, home: Fields): Entry {
   const order = new Set([...yaml.keys(homePath), ...chartFields.keys()]);
   const map = nested('map', print(...[...order].flatMap((key) => chartFields.get(key) ?? [])), layout.map);
 
-  const isHeir = heirOf(home, rewrite) === source;
+  const replacesRefSource = replacementOf(home, rewrite) === source;
   const ref = take(homePath, 'ref', String(home.ref));
   const canNote = !yaml.isInFlow([...chartPath, 'repoURL']) && !ref.rest.includes('\n');
   const noted = canNote ? FORMER_REF + ref.rest : ': .';
   const rest = home.ref === DEFAULT_REF ? ref.rest.replace(DEFAULT_REF, '.') : noted;
   if (source.chart) yaml.remove([...chartPath, 'path']);
-  // Argo CD lends no files from a chart, so its own ref names nothing.
+  // Argo CD cannot read value files from a chart source, so a `ref` on it has no effect.
   yaml.remove([...chartPath, 'ref']);
   yaml.set([...chartPath, source.chart ? 'chart' : 'path'], {
     key: 'path',
-    ...(isHeir ? { above: ref.above, rest } : { above: '', rest: ': .' }),
+    ...(replacesRefSource ? { above: ref.above, rest } : { above: '', rest: ': .' }),
   });
   yaml.set([...chartPath, 'repoURL'], take(homePath, 'repoURL', String(home.repoURL)));
   yaml.set([...chartPath, 'targetRevision'], take(homePath, 'targetRevision', 'HEAD'));
-  return { ...item(field('name', 'chart'), map), above: isHeir ? yaml.get(homePath).above : '' };
+  return { ...item(field('name', 'chart'), map), above: replacesRefSource ? yaml.get(homePath).above : '' };
 }

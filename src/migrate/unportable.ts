@@ -9,11 +9,11 @@ import { sitesOf } from './site.ts';
 
 /** Why an option would not do the same natively and on the plugin, if there is such an option. */
 export function unportableOption({ native, isRevert }: Move): string | undefined {
-  // In an Application that was read from the cluster, a null is one that was stored.
+  // In an Application read from the cluster, a null was not dropped, so it already reaches Helm.
   const keepsNulls = !isRevert && isApplication(native) && valueAt(native, ['metadata', 'uid']) !== undefined;
   return sitesOf(native)
     .flatMap(({ spec }) => sourcesOf(spec).filter(isNative))
-    .flatMap((source) => [newerOption(source), !keepsNulls && droppedNull(source), !isRevert && foreignUrl(source)])
+    .flatMap((source) => [newerOption(source), !keepsNulls && droppedNull(source), !isRevert && unsupportedUrl(source)])
     .find((reason) => typeof reason === 'string');
 }
 
@@ -32,8 +32,8 @@ function droppedNull(source: Fields): string | undefined {
   const path = findNull(valueAt(source, ['helm', 'valuesObject']), ['helm', 'valuesObject']);
   if (!path) return undefined;
   return (
-    `${formatPath(path)} is null. Client-side apply or an ApplicationSet drops a null there, but on the plugin it ` +
-    "deletes the chart's default; delete the key to keep the default, or move the values to helm.values to delete it"
+    `${formatPath(path)} is null. Client-side apply and ApplicationSets drop that null, but the plugin passes it to Helm, which ` +
+    "deletes the chart's default. To keep the default, remove the key. To delete it, move the values to helm.values"
   );
 }
 
@@ -44,7 +44,7 @@ function findNull(value: Value | undefined, path: Path): Path | undefined {
     .find(Boolean);
 }
 
-function foreignUrl(source: Fields): string | undefined {
+function unsupportedUrl(source: Fields): string | undefined {
   const url = helmUrls(source.helm).find((each) => !/^https?:/i.test(each));
   return (
     url && `"${shownUrl(url)}" needs a Helm plugin, and unflap runs none; keep the file in Git, or serve it over HTTPS`

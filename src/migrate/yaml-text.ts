@@ -9,8 +9,8 @@ import { nodeAt, parseOptions, type Span, spanAt } from './span.ts';
 export function cannotMove(): UnflapError {
   return new UnflapError(
     'migration',
-    'its source would not mean the same once rewritten; write out the aliases and merge keys that reach into ' +
-      'or out of the source, give each key once, and keep each placeholder inside a string',
+    'its source would not mean the same once rewritten; expand the YAML aliases and merge keys that the source ' +
+      'shares with the rest of the file, remove duplicate keys, and keep each placeholder inside a string',
   );
 }
 
@@ -29,7 +29,7 @@ export class YamlText {
     return this.#text;
   }
 
-  /** The text lacks its last line end, which counts in a block scalar. */
+  /** Adds the final newline that the text lacks. It is part of a block scalar's value. */
   get #lines(): string {
     return this.#text + this.#newline;
   }

@@ -49,7 +49,7 @@ export function applicationInput(
   return { ...sourceInput({ ...source, helm }, config), spec, declared, cluster: clusterOf(spec) };
 }
 
-/** An Application lies beside its source or in a repository of its own. The first checkout with its paths counts. */
+/** The first checkout that has the Application's paths: the one that holds its file, or the current one. */
 function findRoot(application: Manifest): string {
   const here = realPath(resolve());
   const folder = realPath(resolve(dirname(application.origin.file)));

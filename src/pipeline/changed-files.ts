@@ -11,7 +11,7 @@ import type { PipelineOptions } from './options.ts';
 
 /**
  * What to check when these files have changed. A template or a patch means nothing alone, so its chart or
- * kustomization stands for it. A file that is no manifest, or is gone, needs no check.
+ * kustomization is checked instead. Deleted files and files that are not manifests are skipped.
  */
 function affectedBy(files: readonly string[]): Set<string> {
   return new Set(

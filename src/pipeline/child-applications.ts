@@ -13,7 +13,7 @@ export function childMigrator({ parts }: Input, manifests: readonly Manifest[]):
   const parent = parts.find(isSource);
   const objects = manifests.map(({ object }) => object);
 
-  /** The child's files can be looked at only in the parent's own repository, where all of that was sent. */
+  /** The child's files can be checked only if they are in the parent's repository, and Argo CD sent all of it. */
   function rootFor(child: KubeObject): string | undefined {
     if (!parent || parent.repository.part) return undefined;
     const inGit = sitesOf(child).flatMap(({ spec }) => sourcesOf(spec).filter(({ path }) => path));

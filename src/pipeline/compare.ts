@@ -21,7 +21,7 @@ export async function compareWithLive(
   live?: string[],
   context?: string,
 ): Promise<DiffReport> {
-  /** `liveOf` gives the live objects, once the first render has told which to look for. */
+  /** Renders once to learn which objects `liveOf` must fetch, then again with their live generated values. */
   async function evaluateAgainst(
     target: PipelineOptions,
     liveOf: (evaluations: Evaluation[]) => Manifest[] | Promise<Manifest[]>,

@@ -16,12 +16,12 @@ import type { PipelineOptions } from './options.ts';
 export interface DesiredState {
   /** One JSON object on each line. */
   readonly output: Buffer;
-  /** Absent where the store had no part in the output. */
+  /** Absent if the output does not depend on the store. */
   readonly receipt?: Receipt;
   readonly report: RenderReport;
 }
 
-/** For logs and metrics. It holds no value. */
+/** For logs and metrics. It names fields, never their values. */
 export interface RenderReport extends Account {
   readonly isCached: boolean;
   /** How many changes each rule made. */
@@ -30,7 +30,7 @@ export interface RenderReport extends Account {
 
 const NO_ACCOUNT: Account = { generated: [], renewed: [], certificates: [] };
 
-/** What Argo CD is served for a source. An unchanged chart's comes from a cache. */
+/** The output for Argo CD. For an unchanged chart, it comes from the disk cache. */
 export async function desiredState(
   source: Source,
   config: string | undefined,
@@ -68,11 +68,11 @@ export async function desiredState(
   });
 }
 
-/** Who asks decides which values they get. What a preview makes is stored with its revision. */
+/** Stored values depend on the Application that asks, and for a preview also on its revision. */
 function requestKey({ app, options: { allowEmpty } }: Source, { match }: PipelineOptions): string {
   const application = match?.kind === 'absent' ? undefined : match?.application;
   const isTracked = !match || (match.kind === 'matched' && !match.isPreview);
-  const asker = [
+  const requester = [
     app.name,
     app.namespace,
     app.project,
@@ -81,5 +81,5 @@ function requestKey({ app, options: { allowEmpty } }: Source, { match }: Pipelin
     application?.uid,
     application?.cluster,
   ];
-  return JSON.stringify([...asker, isTracked || app.revision, allowEmpty]);
+  return JSON.stringify([...requester, isTracked || app.revision, allowEmpty]);
 }

@@ -9,10 +9,10 @@ import type { PipelineOptions } from './options.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-/** A cluster that Applications deploy to. One serves any number of them. */
+/** A cluster that Applications deploy to. Share one instance among them. */
 export interface Destination {
   readonly client: KubernetesClient;
-  /** Lay these under the caller's own, to render as Argo CD does for this cluster. */
+  /** Defaults for the caller's options, to render as Argo CD does for this cluster. */
   readonly options: Required<Pick<PipelineOptions, 'kubeVersion' | 'apiVersions' | 'destinationCrds'>>;
   /** Undefined for a kind or a version that the cluster does not serve. */
   resourceOf(type: Pick<KubeObject, 'apiVersion' | 'kind'>): ApiResource | undefined;

@@ -7,7 +7,7 @@ import { childAt, listAt } from '../manifest/path.ts';
 import { type Fields, isFields } from '../manifest/value.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 
-/** Reads them where Argo CD runs. Where it does not, or the caller may not read its ConfigMaps, they are the defaults. */
+/** Argo CD's diff settings, from its ConfigMaps. Gives the defaults if those are missing or forbidden. */
 export async function readDiffSettings(client: KubernetesClient, namespace: string): Promise<DiffSettings> {
   async function dataOf(name: string): Promise<Fields> {
     const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps/${name}`;

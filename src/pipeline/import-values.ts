@@ -10,7 +10,7 @@ import { renderWith, settingsOf } from './evaluate.ts';
 import { type Input, isSource, type Rendered } from './input.ts';
 import type { PipelineOptions } from './options.ts';
 
-/** What taking over one source's generated values comes to. It names fields, and holds no value. */
+/** The result of importing one source's generated values. It names fields, never their values. */
 export interface ValueImport {
   readonly identity: Identity;
   /** The fields that keep their live text. */

@@ -9,7 +9,7 @@ import type { PipelineOptions } from './options.ts';
 export interface Input extends Placement, ApplicationSettings {
   /** Its charts, kustomizations, directories and files of manifests, in order. */
   readonly parts: readonly (Source | TextFile)[];
-  /** What the parts gave, where they are not to be rendered again. */
+  /** The parts' output, if they are already rendered. */
   readonly rendered?: Rendered;
 }
 

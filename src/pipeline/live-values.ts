@@ -11,7 +11,7 @@ import type { PipelineOptions } from './options.ts';
 
 /**
  * Renders a chart again with the generated values of its live objects, so that a diff finds only what really differs.
- * On the plugin, those values are also held against the store's, if it can be read and has any.
+ * On the plugin, it also compares those values with the stored ones, if it can read the store.
  */
 export async function withLiveValues(
   input: Input,
@@ -42,7 +42,7 @@ async function storedRender(input: Input, options: PipelineOptions): Promise<rea
     withRenderer(source, (renderer) =>
       renderWith(renderer, source, { ...options, diagnoses: false, isDryRun: true }, settings),
     );
-  // Few people may read the store.
+  // Most users have no permission to read the store.
   const rendered = await rendering?.catch(() => undefined);
   return rendered?.remembered?.receipt?.record ? rendered.manifests : undefined;
 }

@@ -8,7 +8,7 @@ import type { PipelineOptions } from './options.ts';
 
 const STARTS_WITH_LIST = /^(?:\s|#[^\n]*\n|---\s)*(?:-\s|\[)/;
 
-/** The inputs that these paths stand for. With `applications`, the paths are more files of Applications. */
+/** The inputs at these paths. With `applications`, the paths also name files of Applications. */
 export async function loadInputs(paths: readonly string[], options: PipelineOptions): Promise<Input[]> {
   const inputs = options.applications
     ? await (await import('./application-inputs.ts')).applicationInputs([...options.applications, ...paths], options)
@@ -21,7 +21,7 @@ export async function loadInputs(paths: readonly string[], options: PipelineOpti
   return inputs;
 }
 
-/** Folders are rendered apart, as the Applications that they stand for. Files belong together. */
+/** Each folder is rendered separately, like an Application. Files are rendered together. */
 function groupPaths(paths: readonly string[]): (readonly string[])[] {
   if (paths.length === 0) return [['.']];
   return paths.every(isFolder) ? paths.map((path) => [path]) : [paths];
@@ -33,7 +33,7 @@ async function inputsAt(paths: readonly string[], options: PipelineOptions): Pro
   );
   const sources = parts.filter(isSource);
   const files = parts.filter((part): part is TextFile => !isSource(part));
-  // A bare list is no manifest. It is how "argocd appset generate" prints Applications.
+  // A top-level list is not a manifest. It is how "argocd appset generate" prints Applications.
   if (sources.length === 0 && files.every(({ text }) => STARTS_WITH_LIST.test(text) && text.includes('argoproj.io/'))) {
     return (await import('./application-inputs.ts')).applicationInputs(files, options);
   }

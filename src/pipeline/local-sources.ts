@@ -10,7 +10,7 @@ import { statOf } from '../support/files.ts';
 import { findCheckout, realPath } from '../support/paths.ts';
 import type { PipelineOptions } from './options.ts';
 
-/** Outside a Git checkout no repository confines a folder. */
+/** A folder outside any Git checkout may read the whole file system. */
 export function localDirectory(folder: string, { repo }: PipelineOptions): AppDirectory {
   const directory = realPath(resolve(folder));
   const root = realPath(resolve(repo ?? findCheckout(directory) ?? parse(directory).root));

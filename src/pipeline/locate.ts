@@ -39,7 +39,7 @@ export function fieldLocator({ parts }: Input): (origin: Location, path: Path) =
   };
 }
 
-/** An origin within a pulled chart is no file. */
+/** A template inside a pulled chart has no file on disk. */
 function readAgain(file: string): string | undefined {
   return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : undefined;
 }

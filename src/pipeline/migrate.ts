@@ -2,9 +2,9 @@ import { dirname, resolve } from 'node:path';
 import { applicationFilesAt, findObjects, isApplicationOrSet } from '../argocd/application-files.ts';
 import { formatId, identify } from '../manifest/identity.ts';
 import { type EditedFile, openFile } from '../migrate/files.ts';
+import { FolderChecker } from '../migrate/folder-checker.ts';
+import { narrowFile, widenFile } from '../migrate/generate-paths.ts';
 import { rewriteFile } from '../migrate/rewrite.ts';
-import { narrowFile, widenFile } from '../migrate/stream-less.ts';
-import { Trial } from '../migrate/trial.ts';
 import { UnflapError } from '../support/errors.ts';
 import { statOf } from '../support/files.ts';
 import { groupBy } from '../support/group-by.ts';
@@ -23,7 +23,7 @@ export interface MigrateOptions {
 export interface Migration {
   /** Every file that was read, with its new text. Nothing is written yet. */
   readonly files: readonly (EditedFile & { readonly isChanged: boolean })[];
-  /** With any of these, the texts are of no use. */
+  /** If there are any, do not use `files`. */
   readonly refusals: readonly UnflapError[];
   /** What the user must know or do before applying the files. */
   readonly advice: readonly string[];
@@ -68,11 +68,11 @@ export async function migrate(
 
 async function narrow(files: readonly { text: string; file: string; root: string }[]): Promise<void> {
   for (const [root, group] of groupBy(files, (each) => each.root)) {
-    const trial = new Trial(root);
+    const checker = new FolderChecker(root);
     try {
-      for (const each of group) each.text = await narrowFile(each.text, each.file, trial);
+      for (const each of group) each.text = await narrowFile(each.text, each.file, checker);
     } finally {
-      trial.close();
+      checker.close();
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Manifest } from '../manifest/value.ts';
 import type { Memory } from '../memory/settings.ts';
 import type { RenderOptions } from './render-options.ts';
 
-/** All that a front can choose. The administrator's settings come from the environment, in every front. */
+/** The options of a command, the plugin or the server. The administrator's settings come from the environment. */
 export interface PipelineOptions extends RenderOptions, SettingsOptions {
   /** Files or folders of Applications, whose sources are rendered in place of paths. */
   readonly applications?: readonly string[];
@@ -12,7 +12,7 @@ export interface PipelineOptions extends RenderOptions, SettingsOptions {
   readonly memory?: Memory;
   /** Live objects for a dry run to take its generated values from. */
   readonly liveValues?: readonly Manifest[];
-  /** Reads the memory, and stores nothing in it. */
+  /** Reads stored values, and stores none. */
   readonly isDryRun?: boolean;
   /** The Application in the cluster that Argo CD's request is for. Left out outside a cluster. */
   readonly match?: ApplicationMatch;

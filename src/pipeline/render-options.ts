@@ -1,10 +1,10 @@
 import type { ConfigOptions } from '../config/options.ts';
 
-/** What a user can choose of one render, on the command line or in the library. */
+/** The options of one render, on the command line or in the library. */
 export interface RenderOptions extends ConfigOptions {
   /** The root of the repository. By default the Git checkout that holds the source. */
   readonly repo?: string;
-  /** The Application's name, and so a chart's release name. */
+  /** The Application's name, which is also the Helm release name. */
   readonly name?: string;
   /** The destination namespace. */
   readonly namespace?: string;

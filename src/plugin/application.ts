@@ -4,7 +4,7 @@ import type { KubernetesClient } from '../kubernetes/client.ts';
 import { needing } from '../kubernetes/permission.ts';
 import type { Value } from '../manifest/value.ts';
 
-/** The Application that a request is for, in one request to the API server. It is never cached: guards rest on it. */
+/** Fetches the Application that a request is for. It is never cached, because access checks depend on it. */
 export async function findApplication(
   client: KubernetesClient,
   argoCdNamespace: string,

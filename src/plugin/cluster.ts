@@ -12,14 +12,16 @@ export interface ClusterFacts {
   readonly match: ApplicationMatch;
   /** From the request or, on Argo CD 2.x, from the matched Application. Empty when neither tells. */
   readonly project: string;
-  /** The same, or else that of a namesake that deploys to this namespace. Good for forbidding, never for granting. */
+  /**
+   * `project`, or else that of an Application with the same name and destination namespace. Use it only to deny access.
+   */
   readonly likelyProject: string;
   readonly crds: readonly CrdEntry[];
-  /** Stands for all here that can change a successful output. A sync or a refresh leaves it as it is. */
+  /** A digest of the facts that can change the output. A sync or a refresh does not change it. */
   readonly fingerprint: string;
 }
 
-/** Needs only the environment. Throws if the project forbids the request. Gives nothing outside a cluster. */
+/** Throws if the project forbids the request. Undefined outside a cluster. */
 export async function askCluster(env: NodeJS.ProcessEnv): Promise<ClusterFacts | undefined> {
   if (!env.KUBERNETES_SERVICE_HOST || !env.ARGOCD_APP_NAME) return undefined;
   const client = inClusterClient(env);
@@ -30,7 +32,7 @@ export async function askCluster(env: NodeJS.ProcessEnv): Promise<ClusterFacts |
 
   const match = await findApplication(client, argoCdNamespace, request, parameters, ownNames);
   const application = match.kind === 'absent' ? undefined : match.application;
-  // A namesake lends no project, or anyone could get its credentials by asking to create an Application of its name.
+  // A matching name is not enough: anyone could get a project's credentials by validating an Application of that name.
   const project = request.project || (match.kind === 'matched' ? match.application.project : '');
   const isLikely = stringAt(application?.spec, ['destination', 'namespace']) === request.namespace;
   const likelyProject = project || (isLikely && application?.project) || '';

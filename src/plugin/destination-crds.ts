@@ -31,8 +31,8 @@ async function publishedFor(client: KubernetesClient, namespace?: string, cluste
 }
 
 /**
- * An Application that is being created cannot be asked for its destination, yet its first sync uses this render.
- * The request lists the destination's APIs: of the clusters whose groups are all among them, take the fullest.
+ * An Application that is being created is not in the cluster yet, but its first sync uses this render. So infer the
+ * destination: of the clusters whose CRD groups are all among the request's APIs, take the one with the most.
  */
 function bestFit(clusters: readonly CrdEntry[][], apiVersions: readonly string[]): CrdEntry[] {
   const served = new Set(apiVersions.map((apiVersion) => apiVersion.split('/')[0]));

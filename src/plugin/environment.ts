@@ -9,7 +9,7 @@ import { attempt } from '../support/attempt.ts';
 import { UnflapError } from '../support/errors.ts';
 import { isInside, realPath } from '../support/paths.ts';
 
-/** What only the Application in the cluster tells. */
+/** Facts that the request lacks, read from the Application in the cluster. */
 interface FromApplication {
   readonly project?: string;
   readonly generatePaths?: string;
@@ -31,7 +31,7 @@ export async function readRequest(
   const app = { ...appIn(env), ...(project && { project }) };
   // Only a chart from a Helm repository has a version as its revision. Argo CD ignores a path beside it.
   const path = /^v?\d+\.\d/.test(app.revision) ? '' : app.path;
-  const repository = limited(repositoryOf(directory, path), sentFolder(generatePaths, path), directory);
+  const repository = limitedToFolder(repositoryOf(directory, path), sentFolder(generatePaths, path), directory);
   const apiVersions = apiVersionsIn(env);
   const kubeVersion = env.KUBE_VERSION || undefined;
   return { source: { directory, repository, options, app, kubeVersion, apiVersions }, config };
@@ -53,7 +53,7 @@ export function apiVersionsIn(env: NodeJS.ProcessEnv): string[] {
   return env.KUBE_API_VERSIONS?.split(',').filter(Boolean) ?? [];
 }
 
-/** Not yet checked. */
+/** The plugin parameters, not yet validated. */
 export function parametersIn(env: NodeJS.ProcessEnv): Value {
   try {
     return JSON.parse(env.ARGOCD_APP_PARAMETERS || 'null');
@@ -86,10 +86,10 @@ function repositoryOf(directory: string, appPath: string): Repository {
 }
 
 /**
- * Argo CD before 2.14, or without its setting, sends the whole repository. It still passes over the commits outside
+ * Argo CD before 2.14, or without its setting, sends the whole repository. It still ignores commits outside
  * manifest-generate-paths, so a file that is read from there would go stale unnoticed.
  */
-function limited(repository: Repository, folder: string, directory: string): Repository {
+function limitedToFolder(repository: Repository, folder: string, directory: string): Repository {
   const root = join(repository.root, folder);
   return !repository.part && isInside(root, directory) ? { root, part: folder } : repository;
 }

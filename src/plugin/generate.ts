@@ -5,7 +5,7 @@ import { type DesiredState, desiredState } from '../pipeline/desired-state.ts';
 import { askCluster, type ClusterFacts } from './cluster.ts';
 import { readRequest } from './environment.ts';
 
-/** Answers Argo CD's request, which is a working directory and an environment. Give `facts` if you already asked. */
+/** Answers Argo CD's request, which is a working directory and an environment. `facts` saves asking the cluster. */
 export async function generate(directory: string, env: NodeJS.ProcessEnv, facts?: ClusterFacts): Promise<DesiredState> {
   const cluster = facts ?? (await askCluster(env));
   const { source, config } = await readRequest(directory, env, {

@@ -27,7 +27,10 @@ export function checkSourceSize(bytes: number, { mostBytes }: Archive): void {
   );
 }
 
-/** Stands for all that `unpack` would write. The archive's checksum does not: it covers times that each checkout changes. */
+/**
+ * A digest of all that `unpack` would write. The archive's checksum also covers file times, which each checkout
+ * changes.
+ */
 export async function contentDigest(archive: Archive): Promise<string> {
   const hash = createHash('sha256');
   await forEachEntry(archive, (entry) => {
@@ -60,10 +63,11 @@ export async function unpack(archive: Archive, root: string): Promise<void> {
     if (entry.type === 'SymbolicLink') {
       const what = `the symbolic link ${JSON.stringify(entry.path)}`;
       links.push({ path, target: inside(root, dirname(path), entry.linkpath ?? '', what) });
-    } else if (entry.type !== 'Directory') throw new Error(`${JSON.stringify(entry.path)} is no file, folder or link`);
+    } else if (entry.type !== 'Directory')
+      throw new Error(`${JSON.stringify(entry.path)} is not a file, a folder or a link`);
     entry.resume();
   });
-  // Links come last, so nothing is written through one. Written anew, none has a ".." after a step that could be a link.
+  // Links are made last, so nothing is written through one. Targets are normalized, so no ".." follows another link.
   for (const { path, target } of links) symlinkSync(relative(dirname(path), target) || '.', path);
 }
 

@@ -14,11 +14,11 @@ export interface Job extends Request {
 }
 
 export interface Rendered extends DesiredState {
-  /** What else must be unchanged for the same source to give this output. Absent if only a render can tell. */
+  /** What else must be unchanged to reuse this output. Absent if it cannot be reused. */
   readonly reuse: (FileDigests & { readonly usesRevision: boolean }) | undefined;
 }
 
-/** A worker's answer. An error without a code is a fault of the program. */
+/** A worker's answer. An error without a code is a bug in unflap. */
 export type Reply = ({ rendered: Rendered } | { error: { code: ErrorCode | undefined; message: string } }) & {
   /** The worker's own memory after the render. */
   readonly bytes: number;

@@ -1,7 +1,7 @@
 import { type ErrorCode, UnflapError } from '../support/errors.ts';
 import type { Outcome } from './renders.ts';
 
-/** Errors of these kinds are about the sidecar. Any other can quote a source, so only Argo CD is told its text. */
+/** Only these errors are logged with their text. Others can quote a source, so their text goes only to Argo CD. */
 const LOGGED_IN_FULL: readonly ErrorCode[] = ['state', 'cluster', 'limit'];
 
 /** One JSON object on a line, with the field names of Argo CD's own logs. */

@@ -3,14 +3,14 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Account } from '../memory/account.ts';
 import { UnflapError } from '../support/errors.ts';
 import { version } from '../support/version.ts';
-import type { Answers } from './answers.ts';
+import type { OutputCache } from './output-cache.ts';
 import type { Pool } from './pool.ts';
 import type { Outcome } from './renders.ts';
 
-/** Argo CD renders each Application at least once a day, so one that is silent for two has been deleted. */
+/** Argo CD renders each Application at least daily, so one with no render for two days has been deleted. */
 const TWO_DAYS_MS = 48 * 3_600_000;
 const MOST_SOURCES = 10_000;
-/** They tell the sources of one Application apart. */
+/** These tell the sources of one Application apart. */
 const SOURCE_VARIABLES = [
   'ARGOCD_APP_NAME',
   'ARGOCD_APP_SOURCE_REPO_URL',
@@ -25,7 +25,7 @@ export interface Metrics {
   count(outcome: Outcome): void;
 }
 
-export function createMetrics(pool: Pool, answers: Answers): Metrics {
+export function createMetrics(pool: Pool, outputs: OutputCache): Metrics {
   const registry = new Registry();
   const named = (name: string, help: string, ...labelNames: string[]) => ({
     name: `unflap_${name}`,
@@ -42,10 +42,10 @@ export function createMetrics(pool: Pool, answers: Answers): Metrics {
     });
 
   new Gauge(named('build_info', 'Always 1, with the version as a label.', 'version')).set({ version }, 1);
-  gauge('renders_running', 'Renders that have a worker.', () => pool.running);
-  gauge('renders_waiting', 'Renders that wait for a worker.', () => pool.waiting);
+  gauge('renders_running', 'Renders in progress.', () => pool.running);
+  gauge('renders_waiting', 'Renders waiting for a free worker.', () => pool.waiting);
   gauge('memory_bytes', 'Memory of the sidecar, its workers and their renderers.', () => pool.bytes);
-  gauge('cache_bytes', 'Output that is kept for unchanged sources.', () => answers.bytes);
+  gauge('cache_bytes', 'Output that is kept for unchanged sources.', () => outputs.bytes);
   const renders = new Counter(named('renders_total', 'Requests for manifests.', 'result'));
   const durations = new Histogram({
     ...named('render_duration_seconds', 'Time from a request to its answer, with any wait for a worker.', 'result'),
@@ -55,7 +55,9 @@ export function createMetrics(pool: Pool, answers: Answers): Metrics {
   const changes = new Counter(named('rule_changes_total', 'Changes that a rule made in the output served.', 'rule'));
   const generated = new Counter(named('values_generated_total', 'Fields that got their first generated value.'));
   const renewed = new Counter(named('values_renewed_total', 'Fields whose generated value was replaced.'));
-  const storeErrors = new Counter(named('store_errors_total', 'Renders that failed on the store of generated values.'));
+  const storeErrors = new Counter(
+    named('store_errors_total', 'Renders that failed with an error from the store of generated values.'),
+  );
   // A series that starts at 1 shows no increase.
   for (const result of ['success', 'error', 'cancelled']) renders.inc({ result }, 0);
   for (const cache of ['memory', 'disk']) hits.inc({ cache }, 0);

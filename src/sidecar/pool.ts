@@ -9,9 +9,9 @@ import { type WorkerCommand, WorkerProcess } from './worker-process.ts';
 const MEMORY_CHECK_MS = 50;
 /** Past this share of the container's memory, the largest render is stopped before the kernel stops them all. */
 const CONTAINER_SHARE = 0.85;
-/** A worker that a large render has left this big makes way for a new one. */
+/** A worker that uses more than this after a render is replaced. */
 const RETIRE_BYTES = 256 * MEBIBYTE;
-/** A worker enforces the deadline itself, and can name the program that hung. */
+/** Lets the worker time out first, because its error can name the program that hung. */
 const DEADLINE_GRACE_MS = 1000;
 
 /** Warm worker processes, so that a render which crashes, hangs or takes too much memory fails alone. */
@@ -45,7 +45,7 @@ export class Pool {
   render(job: Job, signal: AbortSignal): Promise<Rendered> {
     return this.#turns(async () => {
       signal.throwIfAborted();
-      // The oldest has run the most, so V8 has compiled the most for it.
+      // Prefer the oldest worker: V8 has optimized it the most.
       const worker = [...this.#workers].find(({ isBusy, isStopped }) => !isBusy && !isStopped) ?? this.#start();
       const { renderSeconds, renderBytes } = this.#limits;
       const late = `the render was stopped after ${renderSeconds} s, the limit that UNFLAP_TIMEOUT sets`;
@@ -65,7 +65,7 @@ export class Pool {
         if ('rendered' in reply) return reply.rendered;
         const { code, message } = reply.error;
         if (code) throw new UnflapError(code, message);
-        // Nothing says what state a fault has left it in.
+        // After an unexpected error, the worker's state is unknown.
         worker.stop();
         throw new Error(message);
       } finally {
@@ -114,7 +114,7 @@ export class Pool {
       stop(`at ${renderBytes / MEBIBYTE} MiB of memory, the limit that UNFLAP_MAX_RENDER_MIB sets`);
     } else if (total > CONTAINER_SHARE * (process.constrainedMemory() || Infinity)) {
       stop(
-        "as the largest when the sidecar neared its container's memory limit; raise that, or lower UNFLAP_MAX_RENDERS",
+        "because the sidecar was near its container's memory limit, and this was its largest render; raise that limit, or lower UNFLAP_MAX_RENDERS",
       );
     }
   }

@@ -1,8 +1,8 @@
 import type { MethodDefinition, ServiceDefinition } from '@grpc/grpc-js';
 import protobuf from 'protobufjs';
 
-// Argo CD's cmpserver/plugin/plugin.proto, as far as it matters on the wire. A manifest is a string there, which is
-// encoded as bytes are.
+// Argo CD's cmpserver/plugin/plugin.proto, reduced to the fields that unflap uses. It declares manifests as
+// strings, which have the same wire format as bytes.
 const { root } = protobuf.parse(`
   syntax = "proto3";
   message Empty {}

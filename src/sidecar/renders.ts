@@ -6,9 +6,9 @@ import type { Readable } from 'node:stream';
 import { LRUCache } from 'lru-cache';
 import type { DesiredState } from '../pipeline/desired-state.ts';
 import { askCluster, type ClusterFacts } from '../plugin/cluster.ts';
-import { type Answers, isTracked } from './answers.ts';
 import { contentDigest } from './archive.ts';
 import type { Job } from './job.ts';
+import { isTracked, type OutputCache } from './output-cache.ts';
 import type { Pool } from './pool.ts';
 import type { SidecarSettings } from './settings.ts';
 import { type Request, receive } from './upload.ts';
@@ -32,8 +32,8 @@ export type Render = (messages: Readable, signal: AbortSignal) => Promise<Outcom
 
 const MOST_CHECKSUMS = 4096;
 
-/** From a request's stream to its outcome. It never throws, and leaves no file behind. */
-export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, answers: Answers): Render {
+/** Handles one request for manifests. It never throws, and leaves no file behind. */
+export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, outputs: OutputCache): Render {
   // An archive of one folder stays the same, byte for byte, until a commit touches that folder.
   const contents = new LRUCache<string, string>({ max: MOST_CHECKSUMS });
 
@@ -41,10 +41,10 @@ export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, an
     const { checksum, archive, cluster } = job;
     const content = contents.get(checksum) ?? (await contentDigest(archive));
     contents.set(checksum, content);
-    const circumstances = { request: job, cluster, content };
-    const known = await answers.find(circumstances);
+    const inputs = { request: job, cluster, content };
+    const known = await outputs.find(inputs);
     const rendered = known ?? (await pool.render(job, signal));
-    if (!known) answers.keep(circumstances, rendered);
+    if (!known) outputs.keep(inputs, rendered);
     const cache = known ? 'memory' : rendered.report.isCached ? 'disk' : undefined;
     return { ...rendered, result: 'success', cache, isTracked: isTracked(cluster) };
   }
@@ -60,7 +60,7 @@ export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, an
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       const received = await receive(messages, archive, (known) => {
         request = known;
-        // The cluster answers while the archive arrives. A failure waits until that is read.
+        // Query the cluster while the archive arrives. An error is reported after the archive is read.
         facts = askCluster({ ...process.env, ...known.env });
         facts.catch(() => {});
       });
@@ -68,7 +68,7 @@ export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, an
     } catch (error) {
       ending = { result: signal.aborted ? 'cancelled' : 'error', error };
     }
-    // The answer does not wait for this. What it cannot remove goes at the next start.
+    // Clean up after answering. Anything left is removed at the next start.
     setImmediate(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {}));
     return { ...ending, request, seconds: (performance.now() - started) / 1000 };
   };

@@ -15,7 +15,7 @@ type Handler = handleClientStreamingCall<Upload, object>;
 /** An error travels in a header, and clients refuse very large ones. */
 const MOST_ERROR_BYTES = 20_000;
 
-/** Argo CD's plugin service. `observe` hears of each render. */
+/** Argo CD's plugin service. `observe` is called after each render. */
 export function pluginHandlers(
   { provideGitCreds, parameters }: SidecarSettings,
   render: Render,

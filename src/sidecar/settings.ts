@@ -12,7 +12,7 @@ import { MEBIBYTE } from '../support/limits.ts';
 import { realPath } from '../support/paths.ts';
 import { timeoutSeconds } from '../support/timeout.ts';
 
-/** Where Argo CD's own server looks for both. */
+/** The defaults of argocd-cmp-server. */
 const CONFIG_FOLDER = '/home/argocd/cmp-server/config';
 const SOCKET_FOLDER = '/home/argocd/cmp-server/plugins';
 

@@ -6,10 +6,10 @@ import { listen } from '../server/listen.ts';
 import { ioError, messageOf, UnflapError } from '../support/errors.ts';
 import { MEBIBYTE } from '../support/limits.ts';
 import { version } from '../support/version.ts';
-import { Answers } from './answers.ts';
 import { log, logRender } from './log.ts';
 import { createMetrics } from './metrics.ts';
 import { monitoringApp } from './monitoring.ts';
+import { OutputCache } from './output-cache.ts';
 import { Pool } from './pool.ts';
 import { pluginService } from './protocol.ts';
 import { renderer } from './renders.ts';
@@ -25,8 +25,8 @@ export async function runSidecar(
 ): Promise<void> {
   const { socket, workFolder, metricsAddress, limits } = settings;
   const pool = new Pool(workerCommand, limits);
-  const answers = new Answers(limits.cacheBytes);
-  const metrics = createMetrics(pool, answers);
+  const outputs = new OutputCache(limits.cacheBytes);
+  const metrics = createMetrics(pool, outputs);
   const server = new Server({
     'grpc.enable_channelz': 0,
     'grpc.max_receive_message_length': 100 * MEBIBYTE,
@@ -34,7 +34,7 @@ export async function runSidecar(
   });
   server.addService(
     pluginService,
-    pluginHandlers(settings, renderer(settings, pool, answers), (outcome) => {
+    pluginHandlers(settings, renderer(settings, pool, outputs), (outcome) => {
       metrics.count(outcome);
       logRender(outcome);
     }),
@@ -62,7 +62,7 @@ export async function runSidecar(
   }
 }
 
-/** A sidecar that was killed has left other teams' sources there. */
+/** A sidecar that was killed may have left other teams' sources there. */
 function makeEmptyFolder(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
@@ -75,7 +75,7 @@ function makeEmptyFolder(folder: string): void {
 async function bind(server: Server, socket: string): Promise<void> {
   try {
     if (!existsSync(dirname(socket))) throw new Error('its folder does not exist');
-    // One that was killed has left its socket too.
+    // A sidecar that was killed leaves its socket behind.
     rmSync(socket, { force: true });
     await promisify(server.bindAsync).call(server, `unix:${socket}`, ServerCredentials.createInsecure());
   } catch (error) {

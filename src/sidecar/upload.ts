@@ -13,11 +13,11 @@ export interface Request {
   readonly env: Readonly<Record<string, string>>;
 }
 
-/** Argo CD puts ARGOCD_ENV_ before an Application's own variables, so it sends none of these. */
-const ADMINISTRATORS = /^(?:UNFLAP_|KUBERNETES_|PATH$|HOME$|TMPDIR$)/;
+/** A request must not set these. Argo CD never sends them: it prefixes an Application's variables with ARGOCD_ENV_. */
+const RESERVED_VARIABLES = /^(?:UNFLAP_|KUBERNETES_|PATH$|HOME$|TMPDIR$)/;
 
 /**
- * Writes the request's archive to disk. `onRequest` hears what it is for, even if the rest then fails.
+ * Writes the request's archive to disk. `onRequest` gets the metadata first, even if the upload then fails.
  * A refused stream is still read to its end: the repo-server would report a broken pipe in place of the reason.
  */
 export async function receive(
@@ -72,8 +72,8 @@ export function readToEnd(messages: Readable, onMessage: (message: Upload) => vo
 }
 
 function requestOf({ appRelPath, checksum, env }: Metadata): Request {
-  const variables = env.filter(({ name }) => name && !ADMINISTRATORS.test(name));
-  // The system would cut the value off there.
+  const variables = env.filter(({ name }) => name && !RESERVED_VARIABLES.test(name));
+  // An environment variable ends at a NUL character.
   const cut = variables.find(({ name, value }) => `${name}${value}`.includes('\0'));
   if (cut) throw new UnflapError('parameter', `the variable ${JSON.stringify(cut.name)} holds a NUL character`);
   return { path: appRelPath, checksum, env: Object.fromEntries(variables.map(({ name, value }) => [name, value])) };

@@ -10,7 +10,7 @@ import type { Job, Rendered, Reply } from './job.ts';
 /** Renders the server's jobs, one at a time, each with its own environment and working directory. */
 export function work(): void {
   const settings = { ...process.env };
-  // The server is gone, even if by SIGKILL. The process group holds this worker and its renderers.
+  // When the server dies, even by SIGKILL, kill the process group: this worker and its renderers.
   process.on('disconnect', () => process.kill(-process.pid, 'SIGKILL'));
   process.on('message', async (job: Job) => {
     const outcome = await render(job, settings).then(
@@ -25,7 +25,7 @@ export function work(): void {
 }
 
 async function render({ archive, folder, path, env, cluster }: Job, settings: NodeJS.ProcessEnv): Promise<Rendered> {
-  // The plugin knows the root of the repository by this layout, which is that of Argo CD's own server.
+  // The plugin finds the repository's root by this layout, which argocd-cmp-server uses too.
   const root = join(folder, '_cmp_server', basename(folder));
   const directory = inside(root, root, path, `the Application's path ${JSON.stringify(path)}`);
   await unpack(archive, root);

@@ -22,7 +22,7 @@ import { withOverrides } from './overrides.ts';
 export interface ApplicationSource extends PluginSource {
   /** As `ARGOCD_APP_NAME`. */
   readonly name: string;
-  /** The destination's. */
+  /** The destination namespace. */
   readonly namespace: string;
   readonly project: string;
   readonly spec: Fields;
@@ -35,7 +35,7 @@ export function readApplications(files: readonly TextFile[], where: string): Man
   const applications = manifests.filter(({ object }) => isApplication(object));
   if (applications.length > 0) return applications;
   const hasSet = manifests.some(({ object }) => isApplicationSet(object));
-  const hint = hasSet ? '; "argocd appset generate -o yaml" prints those of an ApplicationSet' : '';
+  const hint = hasSet ? '; "argocd appset generate -o yaml" prints the Applications of an ApplicationSet' : '';
   throw new UnflapError('usage', `holds no Application${hint}`, { file: where });
 }
 
@@ -54,7 +54,7 @@ export function blame(error: unknown, { object, origin }: Manifest): UnflapError
   return new UnflapError(error.code, `${formatId(identify(object))}: ${error.message}`, origin);
 }
 
-/** A file does not say where Argo CD runs. Unless `ARGOCD_NAMESPACE` does, the namespace's name must tell. */
+/** The value of `ARGOCD_APP_NAME`. If Argo CD's namespace is not known, it is guessed from the namespace's name. */
 export function instanceName(application: KubeObject): string {
   const { name, namespace } = identify(application);
   if (!namespace) return name;
@@ -71,10 +71,11 @@ function sourcesIn(application: KubeObject, root: string): ApplicationSource[] {
 export function applicationSource(application: KubeObject, written: Fields, root: string): ApplicationSource {
   const spec = isFields(application.spec) ? application.spec : {};
   const name = instanceName(application);
-  // No checkout holds a chart that Argo CD would pull.
+  // A pulled chart has no override files in the checkout.
   const isPulled = chartOf(written) !== undefined;
   const source = isPulled ? written : withOverrides(written, root, textOf(written, 'path'), name);
-  if (!isNative(source) && !isMigrated(source)) throw new UnflapError('usage', 'it uses another plugin');
+  if (!isNative(source) && !isMigrated(source))
+    throw new UnflapError('usage', 'it uses another plugin, so unflap cannot render it');
   const result = pluginSource(source, sourcesOf(spec), isPulled);
   readParameters(result.parameters);
   const namespace = stringAt(spec, ['destination', 'namespace']) ?? '';

@@ -4,7 +4,7 @@ import { compileGlob } from '../support/glob.ts';
 import { isInside } from '../support/paths.ts';
 import { confine, outside, type Repository } from './repository.ts';
 
-/** What an absolute pattern matches, in the order of Go's doublestar: a folder's files before its subfolders'. */
+/** The paths that an absolute glob matches, in the order of Go's doublestar: a folder's files, then its subfolders. */
 export function matchGlob(repository: Repository, pattern: string, what: string): string[] {
   if (!isInside(repository.root, pattern)) throw outside(repository, what);
   let paths = [repository.root];

@@ -55,7 +55,12 @@ export function findImports(text: string, name: string): { path: string; isCode:
   let budget = 64 * text.length;
   for (const [, kind, gap = '', literal = ''] of text.matchAll(IMPORT)) {
     budget -= gap.length + literal.length;
-    if (budget < 0) throw new UnflapError('limit', 'its imports cannot be told from its comments', { file: name });
+    if (budget < 0)
+      throw new UnflapError(
+        'limit',
+        'the word "import" is in too many comments or strings for unflap to check the imports',
+        { file: name },
+      );
     for (const path of spellingsOf(literal)) imports.push({ path: path.replace(/\0.*/s, ''), isCode: !kind });
   }
   return imports;

@@ -36,7 +36,7 @@ function toolsOf(source: Source): ('helm' | 'kustomize')[] {
   ];
 }
 
-/** Argo CD would take no objects as the order to prune them all. A folder without files does mean that. */
+/** Empty output makes Argo CD prune every object, so it is an error, unless the folder has no files. */
 export function refuseEmpty(manifests: Manifest[], source: Source): Manifest[] {
   const { options, directory } = source;
   if (manifests.length > 0 || options.allowEmpty) return manifests;
@@ -54,5 +54,5 @@ function whyEmpty(source: Source): string {
   const [tool] = toolsOf(source);
   if (tool) return `It is read as plain files, because ${switchOf(tool)} turns off its tool. `;
   if (!isLinked(source)) return '';
-  return `Its path "${source.app.path}" is a symbolic link, behind which Argo CD finds no files; name the folder itself. `;
+  return `Its path "${source.app.path}" is a symbolic link, which Argo CD does not follow; set the path to the link's target. `;
 }

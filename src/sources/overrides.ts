@@ -12,7 +12,8 @@ export function readOverride(root: string, path: string): Fields {
   const file = shownPath(path);
   if (!statOf(confine({ root }, path, file))?.isFile()) return {};
   const override = readDocuments(readText(path, file), file)[0]?.value ?? {};
-  if (!isFields(override)) throw new UnflapError('invalid-manifest', 'expected a map', { file });
+  if (!isFields(override))
+    throw new UnflapError('invalid-manifest', 'expected a map of source options, such as helm or kustomize', { file });
   return Object.fromEntries(Object.entries(override).filter(([key]) => [...blockNames, 'plugin'].includes(key)));
 }
 

@@ -15,7 +15,7 @@ interface ProcessOptions {
   readonly signal: AbortSignal;
 }
 
-/** Far more is read than shown, as a value can be masked only together with the words before it. */
+/** More is kept than shown, because masking a value needs the words before it. */
 const READ_ERROR_TEXT = 4 * MEBIBYTE;
 const SHOWN_ERROR_TEXT = 16_384;
 
@@ -30,7 +30,7 @@ export function runProcess(
   return new Promise<Buffer>((resolve, reject) => {
     if (signal.aborted) throw failure(`was stopped ${signal.reason}`);
     if (args.some((arg) => arg.includes('\0'))) throw failure('cannot be given an option that holds a NUL character');
-    // It stays in our process group, which Argo CD kills even where we get no chance to.
+    // The child stays in our process group, so Argo CD kills it too when it kills us.
     const child = spawn(path, args, { cwd, env });
     // A program that fails early closes its input, and its exit code says more.
     child.stdin.on('error', () => {}).end(input);

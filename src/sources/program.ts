@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { UnflapError } from '../support/errors.ts';
 
-/** A relative entry of PATH would find a program in the repository, so it is passed over. */
+/** A relative entry of PATH would find a program in the repository, so it is skipped. */
 export function searchPath(): string[] {
   return (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
 }

@@ -3,7 +3,7 @@ import type { Renderer } from './renderer.ts';
 import type { Source } from './source.ts';
 import { type Workspace, withWorkspace } from './workspace.ts';
 
-/** No file of the source changes, and nothing that a render made outlives `use`. */
+/** Changes no file of the source, and removes the render's scratch files when `use` ends. */
 export function withRenderer<T>(source: Source, use: (renderer: Renderer) => Promise<T>): Promise<T> {
   return withWorkspace(async (workspace) => use(await rendererOf(source, workspace)));
 }

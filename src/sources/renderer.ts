@@ -2,9 +2,9 @@ import type { Manifest } from '../manifest/value.ts';
 import type { NamedFile } from './helm/chart-files.ts';
 import type { Answerer } from './intercept/call.ts';
 
-/** A source with its dependencies, values and options at hand. It can be rendered several times, and at once. */
+/** A source that is ready to render. It can be rendered several times, also concurrently. */
 export interface Renderer {
-  /** The objects that Argo CD itself would render. With an answerer, that decides the calls that can vary. */
+  /** The objects that Argo CD would render. An answerer supplies the results of calls such as `randAlphaNum`. */
   render(answerer?: Answerer): Promise<Manifest[]>;
   /** Absent for a source that runs no chart. */
   readonly release?: Release;

@@ -12,7 +12,7 @@ export interface Repository {
   readonly root: string;
   /** Where `root` lies in the Git repository, when Argo CD sent only that part. */
   readonly part?: string;
-  /** Collects the paths that renders asked for, for one who watches them. */
+  /** Collects the paths that renders read, so that `serve` can watch them. */
   readonly reached?: Set<string>;
 }
 
@@ -42,7 +42,7 @@ function fromRoot({ root, part = '' }: Repository, path: string): string {
   return resolve(root, relative(resolve(root, part), join(root, path)));
 }
 
-/** The source's folder by way of the Application's `path`, with its links. Argo CD resolves ".." in that text. */
+/** The source's folder as the Application's `path` spells it, links unresolved. Argo CD resolves ".." against that. */
 export function namedDirectory({ directory, repository, app }: Place): string {
   const named = app ? fromRoot(repository, app.path) : directory;
   return isInside(repository.root, named) && attempt(() => realPath(named)) === directory ? named : directory;

@@ -1,7 +1,7 @@
 import { UnflapError } from '../support/errors.ts';
 import { shownUrl } from '../support/url.ts';
 
-// The administrator's switches. Each is read as Argo CD reads its namesake in argocd-cm, so that one can feed the other.
+// Each variable is parsed as Argo CD parses the matching key of argocd-cm, so that deploy/ can set it from that key.
 
 export function isEnabled(tool: 'helm' | 'kustomize' | 'jsonnet'): boolean {
   return (process.env[switchOf(tool)] || 'true') === 'true';

@@ -20,7 +20,7 @@ const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 const open = new Set<Workspace>();
 
-/** Cleans up, and then lets the signal do what it would have done without us. */
+/** Cleans up, then raises the signal again unless something else handles it. */
 function onSignal(signal: NodeJS.Signals): void {
   for (const workspace of open) workspace.close();
   if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);

@@ -300,7 +300,7 @@ describe('the command', () => {
     const result = await unflap(['diff', 'git.yaml', '--live', 'git.yaml'], { cwd });
     expect(result).toMatchObject({
       status: 0,
-      stdout: '1 object: 1 synced.\nWith client-side apply, Argo CD shows Synced. It settles as it is.\n',
+      stdout: '1 object: 1 synced.\nWith client-side apply, Argo CD shows Synced. It stays Synced without unflap.\n',
     });
   });
 

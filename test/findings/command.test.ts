@@ -156,7 +156,7 @@ test('explain aligns the changes under their rule, and exits with 0', async () =
     stdout: `The changes below make no difference to the sync status.
 
 Deployment web  standard input:1
-  quantities  matters in no mode: Argo CD allows for this by itself
+  quantities  matters in no mode: Argo CD already ignores this difference
     spec.template.spec.overhead.cpu     "2000m"   →  "2"
     spec.template.spec.overhead.memory  "1024Mi"  →  "1Gi"
 

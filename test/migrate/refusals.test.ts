@@ -55,7 +55,7 @@ test.each([
   [
     "a variable for the chart's version",
     withValues({ valueFiles: ['$values/$ARGOCD_APP_SOURCE_TARGET_REVISION.yaml'] }),
-    'write out their values',
+    'replace them with their values',
   ],
   [
     'a source that is a chart or a path',
@@ -69,14 +69,14 @@ test.each([
     application({ source: { helm: { releaseName: 'R' } } })
       .replace('shop', '&name shop')
       .replace('R', '*name'),
-    'write out the aliases',
+    'expand the YAML aliases',
   ],
   [
     'an alias out of the block',
     application({ source: { helm: { releaseName: 'R' } }, project: 'P' })
       .replace('R', '&name a')
       .replace('P', '*name'),
-    'write out the aliases',
+    'expand the YAML aliases',
   ],
   ['Image Updater', annotated({ 'image-list': 'shop' }), 'helmvalues:FILE'],
   [
@@ -93,7 +93,7 @@ test.each([
   [
     'options that a generator inherits',
     withGenerator({ helm: { releaseName: 'a' } }, { helm: { releaseName: 'b', skipCrds: true } }),
-    "state helm.skipCrds in the generator's template",
+    "repeat helm.skipCrds in the generator's template",
   ],
   [
     'free text',
@@ -110,7 +110,7 @@ test.each([
   ['a placeholder in a comment', inValues('b').replace('a: b', '$& # {{ .old }}'), 'a comment in helm'],
   ['a file in a source that is not there', withValues({ valueFiles: ['$value/a'] }), '"$value/a" is in no source'],
   ['a file for a Helm plugin', withValues({ valueFiles: ['secrets://a.yaml'] }), 'needs a Helm plugin'],
-  ['a null that an ApplicationSet drops', inValues(null), 'drops a null'],
+  ['a null that an ApplicationSet drops', inValues(null), 'drop that null'],
 ])('refuses %s', (_, text, reason) => {
   expect(() => migrate(text)).toThrow(reason);
   expect(() => migrate(text)).toThrow(/^app\.yaml:1: Application(Set)? shops?: /);
@@ -186,7 +186,7 @@ test.each([
   [
     "a generator that relies on the template's plugin",
     withGenerator({ plugin: { parameters: [{ name: 'values', string: 'a: b' }] } }, { plugin: plugin() }),
-    'give each template a whole source',
+    'write the complete source in each template',
   ],
 ])('refuses to revert %s', (_, text, reason) => {
   expect(() => revert(text)).toThrow(reason);
@@ -207,7 +207,7 @@ test('a null in valuesObject moves only where the cluster is known to have store
   expect(() => migrate(application(spec))).toThrow('helm.valuesObject.a[0].b is null');
   const migrated = migrate(application(spec, { uid: 'from-the-cluster' }));
   expect(migrated).toContain('b: null');
-  expect(() => revert(migrated)).toThrow('drops a null');
+  expect(() => revert(migrated)).toThrow('drop that null');
 });
 
 test('an option that this Argo CD does not have yet is refused', () => {

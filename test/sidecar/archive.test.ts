@@ -39,7 +39,11 @@ test.each([
   ['a link that climbs out', archiveOf([link('a/b', '../../outside')]), 'manifest-generate-paths'],
   ['an absolute link', archiveOf([link('a', '/outside')]), 'the symbolic link "a" leads outside'],
   ['a link below a link', archiveOf([link('a', '.'), link('a/b', '..')]), 'EEXIST'],
-  ['a hard link', archiveOf([{ path: 'a', type: 'Link', linkpath: '../archive' }]), '"a" is no file, folder or link'],
+  [
+    'a hard link',
+    archiveOf([{ path: 'a', type: 'Link', linkpath: '../archive' }]),
+    '"a" is not a file, a folder or a link',
+  ],
   ['too much once unpacked', archiveOf({ a: 'x'.repeat(2_000_000) }), 'UNFLAP_MAX_SOURCE_MIB'],
   ['a gzip stream that is cut off', whole.subarray(0, -10), 'cannot unpack'],
   ['a tar that is cut off', gzipSync(gunzipSync(whole).subarray(0, 1024)), 'cannot unpack'],

@@ -49,7 +49,7 @@ test("near the container's memory limit, the largest render is stopped", async (
   // A test cannot make a container, so Node.js is told that it is in one.
   const preload = join(folderWith({ 'limit.cjs': 'process.constrainedMemory = () => 500e6;' }), 'limit.cjs');
   const { render } = await givenSidecar({ ...env, NODE_OPTIONS: `--require ${preload}` });
-  await expect(render(source)).rejects.toThrow("neared its container's memory limit");
+  await expect(render(source)).rejects.toThrow("near its container's memory limit");
   expect(await render(plain)).toHaveLength(1);
 });
 

@@ -85,7 +85,7 @@ const waysOut: Record<string, Way> = {
   'a schema reference': { ...chart({}, schema('file:///other/secret.json')), message: SCHEMA_MESSAGE },
   'a remote schema, which may refer to a file': {
     ...chart({}, schema('http://127.0.0.1:1/schema.json')),
-    message: 'could refer to a file of the sidecar',
+    message: 'could make Helm read files in the sidecar',
   },
   'a schema reference to an $id in data': withIgnoredId({ default: { $id: SECRET_URL } }),
   'a schema reference to an $id in draft 4': withIgnoredId({ ...draft(4), $id: SECRET_URL }),
@@ -167,11 +167,11 @@ const waysOut: Record<string, Way> = {
   ),
   'a base that arrives in a chart': withHelm(
     kustomization({ resources: ['charts/a'], helmCharts: [{ name: 'a', repo: 'https://127.0.0.1:1' }] }),
-    'if it comes with the chart "a"',
+    'if it is inside the pulled chart "a"',
   ),
   'a remote base that could hold charts': withHelm(
     kustomization({ resources: ['https://127.0.0.1:1/a/b'] }),
-    'can trust it with an allow-list',
+    'add the URL to the allow-list',
   ),
 
   'a linked manifest': { files: {}, links: { 'app/a.yaml': `${OTHER}/secret.yaml` } },

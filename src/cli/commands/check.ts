@@ -5,18 +5,18 @@ import { outputOption } from '../flags.ts';
 import { action } from '../output.ts';
 import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 
-/** Mildest first. */
+/** Lowest first. */
 const SEVERITIES = ['notice', 'warning', 'error'] as const;
 
 export const checkCommand: CommandUnknownOpts = sourceCommand('check')
-  .summary('Find what will still flap or fail, with remedies')
+  .summary('Find what would stay OutOfSync or fail to sync, and how to fix it')
   .description(
-    'Find what will still flap or fail, with remedies. Given several folders or Applications, it also checks across them. ' +
+    'Find what would stay OutOfSync or fail to sync even with unflap, and how to fix it. Given several folders or Applications, it also finds conflicts between them. ' +
       'It exits with 1 when it finds a warning or an error (see --fail-on), with 2 when it cannot run, and otherwise with 0.',
   )
-  .addOption(outputOption('The format; github gives workflow annotations', ['text', 'json', 'github']))
+  .addOption(outputOption('The format; github prints GitHub Actions annotations', ['text', 'json', 'github']))
   .addOption(
-    new Option('--fail-on <severity>', 'Exit with 1 at a finding of this severity or a worse one')
+    new Option('--fail-on <severity>', 'Exit with 1 if a finding has this severity or a higher one')
       .choices([...SEVERITIES, 'never'] as const)
       .default('warning' as const),
   )

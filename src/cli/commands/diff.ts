@@ -8,15 +8,15 @@ import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 export const diffCommand: CommandUnknownOpts = sourceCommand('diff')
   .summary('Compare the desired state with live objects')
   .description(
-    'Say what Argo CD shows for an Application in its own mode, why, and what to do. Without --live it renders for the cluster in your kubeconfig and reads the live objects there. It changes nothing. ' +
-      'It exits with 0 when everything settles, as it is or through unflap, and otherwise with 1.',
+    'Show whether Argo CD reports an Application as Synced or OutOfSync, why, and what to do. Without --live, it reads the live objects from the cluster in your kubeconfig. It changes nothing. ' +
+      'It exits with 0 when everything stays Synced or unflap would fix it, with 1 when a difference remains, and with 2 when it cannot run.',
   )
   .option(
     '--live <file>',
     'Live objects as "kubectl get -o yaml" prints them, or - for standard input (repeatable)',
     values,
   )
-  .option('--context <name>', "The kubeconfig's context (default: the current one)", value)
+  .option('--context <name>', 'The kubeconfig context to read live objects from (default: the current one)', value)
   .addOption(outputOption('The format', ['text', 'json']))
   .action(
     action(async (paths, { output, live, context, ...flags }) => {

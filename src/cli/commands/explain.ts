@@ -5,9 +5,9 @@ import { action } from '../output.ts';
 import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 
 export const explainCommand: CommandUnknownOpts = sourceCommand('explain')
-  .summary('List each change that the rules make, and why')
+  .summary('List each change that unflap makes to the manifests, and why')
   .description(
-    "List each change that the rules make, why, and in which of Argo CD's modes it matters. It never prints a Secret's value, and exits with 0 whatever it lists.",
+    "List each change that unflap makes to the manifests, why, and whether it matters with client-side apply, ServerSideApply=true or ServerSideDiff=true. It never prints a Secret's value, and exits with 0 whatever it lists.",
   )
   .addOption(outputOption('The format', ['text', 'json']))
   .action(

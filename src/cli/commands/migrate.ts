@@ -6,14 +6,18 @@ import { action } from '../output.ts';
 export const migrateCommand: CommandUnknownOpts = new Command('migrate')
   .summary('Move Applications to the plugin, or back')
   .description(
-    'Rewrite the sources of Applications and ApplicationSets, and keep the rest of each file as it is. ' +
-      'If anything is refused, nothing is printed or written. ' +
+    'Rewrite the sources of Applications and ApplicationSets, so that they use the plugin. The rest of each file stays as it is. ' +
+      'If one of them cannot be migrated, nothing is printed or written. ' +
       'Standard error says which Applications need "unflap adopt" first, or will rotate generated values.',
   )
   .argument('<path...>', 'A file or a folder of Applications, or - for standard input')
-  .option('-w, --write', 'Edit the files in place of printing them')
+  .option('-w, --write', 'Edit the files instead of printing them')
   .option('--revert', 'Go back from the plugin to native sources')
-  .option('--repo <dir>', 'The checkout of the sources (default: the one that holds each file)', value)
+  .option(
+    '--repo <dir>',
+    'The Git checkout with the charts and manifests (default: the one that holds each file)',
+    value,
+  )
   .option('--no-render', 'Do not pull and render charts to look for generated values')
   .action(
     action(async (paths, { write, ...options }) => {

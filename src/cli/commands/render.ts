@@ -6,7 +6,7 @@ import { action } from '../output.ts';
 import { pipelineOptions, sourceCommand } from '../source-flags.ts';
 
 export const renderCommand: CommandUnknownOpts = sourceCommand('render')
-  .description('Print the normalized objects of a source')
+  .description('Print the manifests that the plugin would give Argo CD')
   .addOption(outputOption('YAML documents, or JSON with one object on each line', ['yaml', 'json']))
   .option('--state-dir <dir>', "Remember a chart's generated values in this directory", value)
   .action(

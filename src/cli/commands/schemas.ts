@@ -9,7 +9,7 @@ export const schemasCommand: CommandUnknownOpts = new Command('schemas')
 
   kubectl get crd -o json | unflap schemas > crds.json
 
-Or store a cluster's CRDs in Argo CD's cluster, for all Applications that deploy to it:
+Or copy a destination cluster's CRDs to Argo CD's cluster, where the sidecar reads them:
 
   unflap schemas --publish --from production --context argocd`)
   .argument('[path...]', 'A file or a folder of CRDs, or - for standard input (default: -)')
@@ -18,7 +18,7 @@ Or store a cluster's CRDs in Argo CD's cluster, for all Applications that deploy
   .option('--from-all', 'With --publish: publish the cluster of each context in the kubeconfig')
   .option(
     '--destination <cluster>',
-    "With --publish: the cluster's URL or name in Applications; repeatable (default: the URL and name of the context)",
+    'With --publish: the destination.server or destination.name that Applications use; repeatable (default: the URL and name of the context)',
     collect,
   )
   .option('--context <name>', "With --publish: the context of Argo CD's cluster (default: the current one)")

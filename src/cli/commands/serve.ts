@@ -8,17 +8,22 @@ const DEFAULT_PORT = 8637;
 export const serveCommand: CommandUnknownOpts = sourceCommand('serve')
   .summary('Serve a live preview page and an HTTP API')
   .description(
-    'Serve a live preview page and an HTTP API. With a path or --app, the page shows that source and follows its files. ' +
-      'Without, it takes pasted manifests. With UNFLAP_TOKEN set, requests must bring it as a bearer token.',
+    'Serve a live preview page and an HTTP API. With a path or --app, the page shows that source and refreshes when its files change. ' +
+      'Otherwise you paste manifests into it. If UNFLAP_TOKEN is set, requests must send it as a bearer token.',
   )
-  .option('-p, --port <n>', 'The port to listen on; 0 takes a free one', port, DEFAULT_PORT)
-  .option('--host <address>', 'The address to listen on. Beyond loopback, set UNFLAP_TOKEN', value, '127.0.0.1')
+  .option('-p, --port <n>', 'The port to listen on; 0 picks a free one', port, DEFAULT_PORT)
+  .option(
+    '--host <address>',
+    'The address to listen on. Set UNFLAP_TOKEN if other machines can reach it',
+    value,
+    '127.0.0.1',
+  )
   .option(
     '--live <file>',
     'Live objects for the page to compare with, as "kubectl get -o yaml" prints them (repeatable)',
     values,
   )
-  .addOption(outputOption('What a request gets that accepts anything', ['yaml', 'json']))
+  .addOption(outputOption('The response format when the Accept header names none', ['yaml', 'json']))
   .action(
     action(async (paths, { port, host, live, output, ...flags }) => {
       const { startServer } = await import('../../server/start.ts');

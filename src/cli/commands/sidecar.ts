@@ -3,10 +3,10 @@ import { value } from '../flags.ts';
 import { action } from '../output.ts';
 
 export const sidecarCommand: CommandUnknownOpts = new Command('sidecar')
-  .summary("Serve Argo CD's repo-server, as the plugin's sidecar")
+  .summary('Run as the plugin sidecar of argocd-repo-server')
   .description(
-    "Serve Argo CD's repo-server on unflap.sock in ARGOCD_PLUGINSOCKFILEPATH, in place of argocd-cmp-server. " +
-      'With UNFLAP_METRICS_ADDRESS set, also serve /healthz, /readyz and /metrics there.',
+    'Answer argocd-repo-server on the socket unflap.sock in ARGOCD_PLUGINSOCKFILEPATH. This replaces argocd-cmp-server. ' +
+      'With UNFLAP_METRICS_ADDRESS set, also serve /healthz, /readyz and /metrics on that address.',
   )
   .option('--config-dir-path <folder>', 'The folder with plugin.yaml, if you have changed that file', value)
   .addOption(new Option('--worker').hideHelp())

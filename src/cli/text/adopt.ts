@@ -28,7 +28,7 @@ function formatOne(adopted: Adopted, dryRun: boolean): string {
     lastApplied.length > 0 && `${updates} the last-applied annotation of ${lastApplied.join(', ')}.`,
     heldUntil && `${holds} automated sync until it is on the plugin, or until ${heldUntil}.`,
     isUnprotected &&
-      'It deploys Applications, so its automated sync is not held, and a commit can replace its values. Move it first, or turn that off.',
+      'It deploys Applications, so its automated sync is not held, and a commit can replace its generated values. Migrate it first, or turn off its automated sync.',
   ];
   return [
     line([[name, 'bold'], outcomeOf(adopted)]),
@@ -43,7 +43,7 @@ function nextSteps(adopted: readonly Adopted[]): string[] {
   return [
     native.length > 0 && 'Next: run "unflap migrate --write" on their files, and commit.',
     native.some(({ kept }) => kept.length > 0) &&
-      'A sync by hand before the switch makes new values. After one, run this again.',
-    refreshed.length > 0 && `Already on the plugin, and in need of a hard refresh: ${refreshed.join(', ')}.`,
+      'A manual sync before then generates new values. If that happens, run "unflap adopt" again.',
+    refreshed.length > 0 && `These already use the plugin and need a hard refresh: ${refreshed.join(', ')}.`,
   ].filter((text) => text !== false);
 }

@@ -30,7 +30,7 @@ const SHOWS: Record<ArgoCdStatus, string> = {
   'diff-fails': 'Argo CD cannot compare it, and shows Unknown',
 };
 const VERDICTS: Record<Verdict, string> = {
-  settles: 'It settles as it is.',
+  settles: 'It stays Synced without unflap.',
   'unflap-fixes': 'A sync through unflap fixes that.',
   drift: 'Git and the cluster really differ.',
   'needs-decision': 'It needs a decision: a sync will not settle it, with or without unflap.',
@@ -75,12 +75,12 @@ function formatDifference(difference: Difference): string {
   ];
   const title = line([[difference.class, TONES[difference.class]], path], 2);
   const why = prose(hidden ? `${reason} Argo CD does not show this.` : reason, 4);
-  // The configuration to try first comes once, at the end.
+  // The suggested configuration is printed once, at the end.
   const own = remedies.map((remedy, index) => (remedy.config && index === 0 ? { ...remedy, text: '' } : remedy));
   return title + (path && difference.class !== 'generated' ? table(rows, 4) : '') + why + formatRemedies(own);
 }
 
-/** The noise of one rule. */
+/** The differences that one rule removes. */
 function formatNoise(noise: readonly Difference[]): string {
   const { rule, reason } = noise[0] as Difference;
   const title = line([['noise', TONES.noise], `removed by the rule ${rule}`], 2) + prose(reason, 4);
@@ -110,7 +110,7 @@ function excerpt(value: Value | undefined, other: Value | undefined): string[] {
 }
 
 function linesOf(value: Value = ''): string[] {
-  // The dash goes to an item's first key, and the server orders keys its own way.
+  // Drop list dashes: they mark an item's first key, and the API server orders keys differently.
   return typeof value === 'string'
     ? value.split('\n')
     : toYaml(value)

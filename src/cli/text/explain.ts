@@ -8,11 +8,11 @@ import { type Cell, heading, line, prose, showValue, table } from './terminal.ts
 const TREATMENTS: Record<ExplainedObject['generated'][number]['treatment'], string> = {
   kept: 'kept across every edit',
   renewed: 'renewed only when something else changes',
-  checksum: 'changes only with what it covers',
+  checksum: 'changes only when its input changes',
   sorted: 'always sorted',
 };
 
-/** First what keeps an Application from settling, then what makes no difference to it. */
+/** The changes that affect the sync status come first, then the others. */
 export function formatExplanation({ objects, objectCount }: ExplainReport): string {
   const only = (matters: boolean): ExplainedObject[] =>
     objects
@@ -39,7 +39,7 @@ function summary(objects: readonly ExplainedObject[], objectCount: number): stri
   const changes = changed.flatMap((each) => each.changes);
   const total = count(objectCount, 'object');
   const fields = objects.flatMap((each) => each.generated).length;
-  const held = fields > 0 ? ` unflap also holds ${count(fields, 'generated field')} still.` : '';
+  const held = fields > 0 ? ` unflap also keeps ${count(fields, 'generated field')} stable.` : '';
   if (changes.length === 0) return line([[`No changes to ${total}.${held}`, 'bold']]);
   const amount = changes.filter(({ matters }) => matters).length;
   const where = changed.every(({ mode }) => mode)
@@ -77,7 +77,7 @@ function describeObject(explained: ExplainedObject): string {
 }
 
 function describeModes(modes: readonly DiffMode[]): string {
-  if (modes.length === 0) return 'matters in no mode: Argo CD allows for this by itself';
+  if (modes.length === 0) return 'matters in no mode: Argo CD already ignores this difference';
   if (modes.length === DIFF_MODES.length) return 'matters in every mode';
   return `matters only with ${modes.map((mode) => MODE_NAMES[mode]).join(' or ')}`;
 }

@@ -44,7 +44,7 @@ function asText(text: string): string {
 function briefly({ causes, notCompared }: ScannedApplication): string {
   const text = causes.map((cause) => cause.text.replace(/\s+/g, ' ')).join('; ');
   const shortened = text.length > LONGEST_CAUSES ? `${text.slice(0, LONGEST_CAUSES - 1)}…` : text;
-  return `${shortened}${notCompared ? ' [from its source alone]' : ''}`.trim();
+  return `${shortened}${notCompared ? ' [not compared with live objects]' : ''}`.trim();
 }
 
 function closingLines({ applications, totals }: ScanReport): string[] {

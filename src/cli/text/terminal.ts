@@ -18,7 +18,7 @@ const NARROWEST_PROSE = 30;
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 const colors = picocolors.createColors(!NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isatty(1) && TERM !== 'dumb'));
 
-/** Spells out what a terminal would obey: control characters, line breaks and changes of direction. */
+/** Escapes what a terminal would act on: control characters, line breaks and changes of text direction. */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,

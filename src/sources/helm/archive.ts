@@ -20,7 +20,7 @@ export async function readArchive({ name, content }: NamedFile, mention?: readon
       parser.on('entry', (entry) => {
         if (entry.type === 'Directory') return void entry.resume();
         // Go reads the body of any other entry as more entries.
-        if (entry.type !== 'File' && entry.size > 0) reject(new Error('it holds a link with a body'));
+        if (entry.type !== 'File' && entry.size > 0) reject(new Error('it holds a link entry that has content'));
         const chunks: Buffer[] = [];
         const path = posix.normalize(entry.path.replaceAll('\\', '/').replace(/^[^/]*\//, ''));
         entry.on('end', () => files.push({ name: path, content: Buffer.concat(chunks) }));

@@ -55,8 +55,8 @@ export function unappliedRules(helmignore: Buffer): string {
 }
 
 /**
- * Only plain rules count, where Go is sure to agree. To count a file that Helm hides costs a render, but to miss
- * one would hide a change.
+ * Applies only simple rules, which Helm is sure to read the same way. Including a file that Helm ignores costs an
+ * extra render at worst, but leaving out one that it reads would hide a change.
  */
 function readHelmignore(repository: Repository, chart: string): (name: string, isFolder: boolean) => boolean {
   const path = confine(repository, join(chart, '.helmignore'), 'the target of the link ".helmignore"');

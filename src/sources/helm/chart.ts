@@ -74,7 +74,9 @@ export function isPackedSubchart({ name }: NamedFile): boolean {
   return /^charts\/[^/_.][^/]*\.tgz$/.test(name);
 }
 
-/** Helm's own test: each has a chart of its name in `charts/`. They are opened only if their paths do not tell. */
+/**
+ * As in Helm, each dependency needs a chart of its name in `charts/`. Files are opened only if their names do not tell.
+ */
 async function areVendored(dependencies: readonly Dependency[], files: readonly NamedFile[]): Promise<boolean> {
   const names = new Set(
     files.map(({ name }) => /^charts\/([^/]+?)(?:\/Chart\.yaml|-v?\d+\.[^/]*\.tgz)$/.exec(name)?.[1]),

@@ -9,7 +9,7 @@ import { type Dependency, dependenciesIn, isPackedSubchart, readYamlFile, unpack
 import { type NamedFile, readChartFolder } from './chart-files.ts';
 import { pullChart } from './pull.ts';
 
-/** The chart's files as `helm dependency build` would leave them, but by way of the cache and within the repository. */
+/** The chart's files as after `helm dependency build`, but using the chart cache and reading only the repository. */
 export async function withDependencies(
   files: readonly NamedFile[],
   dependencies: readonly Dependency[],

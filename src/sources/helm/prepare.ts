@@ -19,7 +19,7 @@ import type { NamedFile } from './chart-files.ts';
 import { readFileParameters, readValues } from './values.ts';
 import { checkSchemaReferences } from './values-schema.ts';
 
-/** Until it renders, Helm runs only to pull a chart that the cache cannot give. */
+/** Prepares a chart for rendering. This runs Helm only to pull a chart that is not cached. */
 export async function helmRenderer(source: Source, workspace: Workspace): Promise<Renderer> {
   const { helm = {} } = source.options;
   const releaseName = helm.releaseName || source.app.name.replace(/^[^_]*_/, '') || 'release-name';
@@ -99,7 +99,7 @@ function optionArguments({ options: { helm = {}, commandLine }, app }: Source): 
   ];
 }
 
-/** Helm knows a value file only by its scratch copy. */
+/** Helm's errors name the scratch copies of value files. This puts the original names back. */
 function withValueFileNames(error: unknown, values: readonly NamedFile[]): unknown {
   if (!(error instanceof UnflapError) || error.location) return error;
   const reason = error.reason.replace(
@@ -109,7 +109,7 @@ function withValueFileNames(error: unknown, values: readonly NamedFile[]): unkno
   return new UnflapError(error.code, reason);
 }
 
-/** Helm names a template from its chart's name. Where that is a file of the source, the origin becomes its path. */
+/** Helm reports a template as CHART/templates/FILE. This replaces that with the file's path in the source. */
 function withOrigins(manifests: readonly Manifest[], chart: Chart, { directory }: Source): Manifest[] {
   const names = new Set(chart.files.map(({ name }) => name));
   return manifests.map(({ object, origin }) => {

@@ -95,7 +95,7 @@ async function runPull(
 function explain(error: unknown, { credential }: Pull, project: string): string {
   const reason = messageOf(error).replace(/\/\/[^/\s]*@/g, '//');
   if (credential?.username) return reason;
-  return `${reason}\nIf the repository needs a login: UNFLAP_REMOTES_FILE has no credential for it in project "${project}"`;
+  return `${reason}\nUNFLAP_REMOTES_FILE has no credential for it in project "${project}"; add one if the repository needs a login`;
 }
 
 function hashOf(value: unknown): string {

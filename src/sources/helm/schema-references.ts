@@ -1,7 +1,7 @@
 import { isFields, type Value } from '../../manifest/value.ts';
 import { hasScheme } from '../../support/url.ts';
 
-/** Where Helm takes a chart's schema to be. */
+/** The URL that Helm gives a chart's schema. */
 const OWN_URL = 'file:///values.schema.json';
 const REFERENCE_KEYS = new Set(['$ref', '$dynamicRef', '$recursiveRef']);
 const NEEDS_NO_LOADING = /^(?:$|#|urn:|https?:\/\/json-schema\.org\/)/;
@@ -20,7 +20,7 @@ interface Node {
 
 /**
  * The documents that Helm could load for a values schema. A reference to an `$id` in the schema itself loads none.
- * An `$id` counts only where every release of Helm is sure to see it, or it could cover for a file.
+ * An `$id` counts only where every release of Helm is sure to see it, or it could hide a reference to a file.
  */
 export function externalReferences(schema: Value): Set<string> {
   const draft = draftOf(schema);

@@ -33,9 +33,9 @@ async function checkReference(reference: string, file: string, { app, options }:
   remotes.check(reference, `the reference in ${file} to`);
   // On the command line, Helm reads no more than its user could.
   if (remotes.hasAllowList || options.commandLine) return;
-  const reason = `refers to ${shownUrl(reference)}, which could refer to a file of the sidecar in turn`;
+  const reason = `refers to ${shownUrl(reference)}, and a remote schema could make Helm read files in the sidecar`;
   const remedy =
-    'set skipSchemaValidation, or have the administrator trust it with an allow-list in UNFLAP_REMOTES_FILE';
+    'set skipSchemaValidation, or ask the administrator to add the URL to the allow-list in UNFLAP_REMOTES_FILE';
   throw new UnflapError('confinement', `${reason}; ${remedy}`, { file });
 }
 

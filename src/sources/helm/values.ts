@@ -27,7 +27,7 @@ interface Context {
 /** Standard input can be read only once, and a source may be rendered again. */
 let piped: string | undefined;
 
-/** The values, weakest first. They are read here and not by Helm, so what was checked is what it gets. */
+/** The values, lowest precedence first. They are read here, so that Helm gets exactly what was checked. */
 export async function readValues(context: Context): Promise<NamedFile[]> {
   const { helm = {}, values, commandLine } = context.source.options;
   const files: NamedFile[] = [];

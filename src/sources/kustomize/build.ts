@@ -25,7 +25,7 @@ import { editKustomization } from './edits.ts';
 import { mirror } from './mirror.ts';
 import { References } from './references.ts';
 
-/** The scratch folder that stands for the root of the file system. */
+/** The scratch folder that holds the copy, under its full absolute path. */
 const COPY = 'copy';
 const FOR_GIT = /^(?:HOME$|SSH_AUTH_SOCK|SOCKS5_|GIT_(?:SSH|SSL|ASKPASS|CONFIG)|ARGOCD_(?:GIT_|ASK_PASS|BINARY_NAME))/;
 
@@ -39,9 +39,9 @@ export async function kustomizeRenderer(source: Source, workspace: Workspace): P
   const options = { ...source.options.kustomize, components: componentsOf(source) };
   const buildOptions = process.env.UNFLAP_KUSTOMIZE_BUILD_OPTIONS?.split(/\s+/).filter(Boolean) ?? [];
   const has = (option: RegExp): boolean => buildOptions.some((given) => option.test(given));
-  const freedoms = { helm: has(/^--enable[-_]helm/), anyFile: has(/none$/i) };
+  const allowed = { helm: has(/^--enable[-_]helm/), anyFile: has(/none$/i) };
 
-  const references = new References(repository, await loadRemotes(app.project), freedoms);
+  const references = new References(repository, await loadRemotes(app.project), allowed);
   references.followFolder(directory);
   references.follow(options as Fields, { folder: directory, file: 'parameter "kustomize"' });
   const pulled: PulledChart[] = [];
@@ -69,7 +69,7 @@ export async function kustomizeRenderer(source: Source, workspace: Workspace): P
     await editKustomization(copy, options, app, (args) => kustomize(args, folder));
   }
   const build = (...more: string[]): Promise<string> =>
-    kustomize(['build', folder, ...buildOptions, ...(freedoms.helm ? helmArguments(source) : []), ...more]);
+    kustomize(['build', folder, ...buildOptions, ...(allowed.helm ? helmArguments(source) : []), ...more]);
   const relaying = once(async () => {
     const helm = /--helm[-_]command[= ](\S+)/.exec(buildOptions.join(' '))?.[1] ?? 'helm';
     return (await import('./helm-relay.ts')).helmRelay(helm, workspace);
@@ -77,7 +77,7 @@ export async function kustomizeRenderer(source: Source, workspace: Workspace): P
   const read = repeatedReader('the output of kustomize');
   const origin = { file: shownPath(path) };
   // A remote base may have charts too.
-  const hasCharts = freedoms.helm && (references.charts.length > 0 || references.hasRemotes);
+  const hasCharts = allowed.helm && (references.charts.length > 0 || references.hasRemotes);
 
   return {
     release: hasCharts ? { ...RELEASE, namespace: app.namespace || defaultNamespace() } : undefined,
@@ -104,7 +104,7 @@ function copyForEditing(
   for (const { folder, files } of pulled) {
     for (const { name, content } of files) workspace.write(join(COPY, folder, name), content);
   }
-  // A link would lead the edits to the user's own file.
+  // If the copy were a symbolic link, the edits would change the user's file.
   rmSync(workspace.path(COPY, path));
   return workspace.write(join(COPY, path), readText(path));
 }

@@ -35,8 +35,9 @@ export async function prepareChart(
   // Kustomize puts these on Helm's command line as they are.
   if (!isChartName(name)) throw refusal(`${JSON.stringify(name)} is not the name of a chart`, place);
   if (field('releaseName').startsWith('-')) throw refusal('a releaseName cannot start with "-"', place);
-  if (field('nameTemplate').includes('{{')) throw refusal('a nameTemplate could read the environment', place);
-  if (field('configHome', globals)) throw refusal('configHome could give Helm plugins to run; leave it out', place);
+  if (field('nameTemplate').includes('{{'))
+    throw refusal('a nameTemplate cannot contain "{{", because it could read the environment', place);
+  if (field('configHome', globals)) throw refusal('configHome could make Helm run plugins; remove it', place);
   for (const entry of stringsAt(chart, 'valuesFile', 'additionalValuesFiles')) references.checkFile(entry, place);
   for (const entry of stringsAt(chart, 'additionalValuesFiles')) {
     const path = join(place.folder, entry);
@@ -53,7 +54,10 @@ export async function prepareChart(
   }
 
   if (references.missing.some((base) => isInside(folder, base) || isInside(base, folder))) {
-    throw refusal(`a base cannot be checked if it comes with the chart "${name}"`, place);
+    throw refusal(
+      `a base cannot be checked if it is inside the pulled chart "${name}"; commit the chart to the repository`,
+      place,
+    );
   }
   const range = version || (field('devel') === 'true' ? '>0.0.0-0' : '');
   const files = await readArchive(await pullChart({ repoURL, name, version: range }, source, workspace));

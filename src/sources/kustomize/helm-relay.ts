@@ -10,7 +10,7 @@ import { withEndpoint } from '../intercept/endpoint.ts';
 import { interceptor } from '../intercept/template.ts';
 import type { Workspace } from '../workspace.ts';
 
-/** What Kustomize starts in Helm's place. It hands its arguments to the render, and prints the answer. */
+/** The script that Kustomize runs instead of Helm. It sends its arguments to unflap, and prints the response. */
 const relayScript = (
   url: string,
 ): string => `#!${process.execPath.includes(' ') ? '/usr/bin/env node' : process.execPath}
@@ -34,7 +34,10 @@ const FLAGS = {
   values: { type: 'string', multiple: true, short: 'f' },
 } as const;
 
-/** Has the answerer decide the calls in each chart that a build inflates. `build` gets the `--helm-command` for that. */
+/**
+ * Intercepts calls such as `randAlphaNum` in each chart that Kustomize inflates. `build` gets the `--helm-command` to
+ * use.
+ */
 export function helmRelay(
   program: string,
   workspace: Workspace,

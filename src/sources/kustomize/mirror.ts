@@ -5,7 +5,7 @@ import { listFolder } from '../../support/files.ts';
 import { isInside } from '../../support/paths.ts';
 
 /**
- * Repeats the tree at `root` under `into`, for Kustomize to write in. The `writable` paths and all below
+ * Mirrors the tree at `root` under `into`, for Kustomize to write in. The `writable` paths and all below
  * them are copies. The rest is linked, so a large repository costs little.
  */
 export function mirror(root: string, writable: readonly string[], into: string): void {

@@ -11,7 +11,7 @@ import { confine, outside, type Repository } from '../repository.ts';
 import { stringsAt, valuesAt } from './fields.ts';
 
 /** The administrator's build options that lift one of Kustomize's own restrictions. */
-interface Freedoms {
+interface AllowedByBuildOptions {
   readonly helm: boolean;
   readonly anyFile: boolean;
 }
@@ -51,7 +51,7 @@ export class References {
   constructor(
     readonly repository: Repository,
     private readonly remotes: Remotes,
-    private readonly freedoms: Freedoms,
+    private readonly allowed: AllowedByBuildOptions,
   ) {}
 
   /** `holdsPlugins`: its output configures generators or transformers. */
@@ -76,7 +76,7 @@ export class References {
     for (const generator of ['configMapGenerator', 'secretGenerator'].flatMap((key) => valuesAt(kustomization, key))) {
       this.#checkGenerator(generator, place);
     }
-    if (!this.freedoms.helm) return;
+    if (!this.allowed.helm) return;
     if (valuesAt(kustomization, 'helmChartInflationGenerator').length > 0) {
       throw refusal('helmChartInflationGenerator is deprecated and not supported; use helmCharts', place);
     }
@@ -97,7 +97,7 @@ export class References {
     const url = entry.replace(/^git::/i, '');
     if (GIT_OR_HTTP.test(url)) {
       this.#checkUrl(url.replace(/^github\.com[/:]/i, 'https://github.com/'), place);
-      if (this.freedoms.helm || (holdsPlugins && this.freedoms.anyFile)) this.#refuseUnlisted(url, place);
+      if (this.allowed.helm || (holdsPlugins && this.allowed.anyFile)) this.#refuseUnlisted(url, place);
     }
     const path = this.checkFile(entry, place);
     const stats = statOf(path);
@@ -109,7 +109,7 @@ export class References {
 
   #followPlugins(text: string, place: Place): void {
     // Kustomize reads these with another YAML library than a kustomization, one that merges in another order.
-    if (this.#dependsOnUs && /<<(?![- ]*['"]?\w)|[!:]merge/.test(text)) {
+    if (this.#needsPluginChecks && /<<(?![- ]*['"]?\w)|[!:]merge/.test(text)) {
       throw refusal('a generator or transformer cannot be checked if it has a "<<" key', place);
     }
     const configs: Value[] = readDocuments(text, place.file).map(({ value }) => value);
@@ -118,7 +118,7 @@ export class References {
       if (!stringsAt(config, 'apiVersion').some((version) => version.endsWith('builtin'))) continue;
       for (const entry of stringsAt(config, ...PLUGIN_FILES, 'paths')) this.checkFile(entry, place);
       this.#checkGenerator(config, place);
-      if (this.freedoms.helm && stringsAt(config, 'kind').includes('HelmChartInflationGenerator')) {
+      if (this.allowed.helm && stringsAt(config, 'kind').includes('HelmChartInflationGenerator')) {
         this.charts.push({ chart: config, globals: config, place });
       }
     }
@@ -143,19 +143,19 @@ export class References {
     if (this.remotes.hasAllowList) return;
     const risk = "cannot be checked, and the sidecar's Kustomize build options would let it read any file";
     throw refusal(
-      `${shownUrl(url)} ${risk}; the administrator can trust it with an allow-list in UNFLAP_REMOTES_FILE`,
+      `${shownUrl(url)} ${risk}; ask the administrator to add the URL to the allow-list in UNFLAP_REMOTES_FILE`,
       place,
     );
   }
 
-  /** By default Kustomize itself refuses any path in a plugin that we would. */
-  get #dependsOnUs(): boolean {
-    return this.freedoms.helm || this.freedoms.anyFile || this.remotes.hasAllowList;
+  /** With default settings, Kustomize itself refuses every path in a plugin that unflap would refuse. */
+  get #needsPluginChecks(): boolean {
+    return this.allowed.helm || this.allowed.anyFile || this.remotes.hasAllowList;
   }
 
-  /** A patch could give a plugin a path that is written nowhere. */
+  /** A patch could give a generator or transformer a path that appears in no file, and so cannot be checked. */
   #refuseComputedPlugins(kustomization: Value, place: Place): void {
-    if (!this.#dependsOnUs || !isFields(kustomization)) return;
+    if (!this.#needsPluginChecks || !isFields(kustomization)) return;
     const field = Object.keys(kustomization).find(
       (key) => !['apiVersion', 'kind', 'metadata', 'resources'].includes(key),
     );

@@ -10,20 +10,20 @@ import { attempt } from '../support/attempt.ts';
 import { groupBy } from '../support/group-by.ts';
 import { field, nested, print } from './entry.ts';
 import { applyEdits, type Edit, editField } from './field-edit.ts';
+import type { FolderChecker } from './folder-checker.ts';
 import { isPredictable, neededFolder, rootedFiles, valuesFolder } from './needed-folder.ts';
 import { sitesOf } from './site.ts';
 import { parseOptions } from './span.ts';
-import type { Trial } from './trial.ts';
 import { cannotMove, type YamlText } from './yaml-text.ts';
 
-/** Tells `--revert` that the annotation is not the user's own. */
+/** Tells `--revert` that `migrate` added manifest-generate-paths, and not the user. */
 const ADDED = 'unflap/migrate-added';
 
 /** Limits each migrated Application in a file to the folder that it reads. One that cannot be edited stays as it is. */
-export async function narrowFile(text: string, file: string, trial: Trial): Promise<string> {
+export async function narrowFile(text: string, file: string, checker: FolderChecker): Promise<string> {
   const wanted = new Map<Found, KubeObject>();
   for (const found of findObjects(text, file)) {
-    wanted.set(found, isApplicationOrSet(found) ? await narrowed(found.object, trial) : found.object);
+    wanted.set(found, isApplicationOrSet(found) ? await narrowed(found.object, checker) : found.object);
   }
   return rewrite(text, file, wanted, () => []);
 }
@@ -68,20 +68,20 @@ function placedSources(object: KubeObject): { path: Path; source: Fields }[] {
 /** Not `structuredClone`, which would keep what YAML aliases share. */
 const copyOf = (object: KubeObject): KubeObject => findObjects(toJson(object), 'the Application')[0]?.object ?? object;
 
-async function narrowed(object: KubeObject, trial: Trial): Promise<KubeObject> {
+async function narrowed(object: KubeObject, checker: FolderChecker): Promise<KubeObject> {
   if (!isPredictable(object) || toJson(valueAt(object, ['spec', 'generators']) ?? []).includes(GENERATE_PATHS)) {
     return object;
   }
   const own = stringAt(annotationsOf(object), [GENERATE_PATHS]);
-  // A relative entry of the user's own would start somewhere else under another path.
+  // A relative entry in the user's annotation would point elsewhere if the source's path changed.
   if (own !== undefined && !annotatedPaths(own).every((path) => /^\/./.test(path))) return object;
   const copy = copyOf(object);
   for (const { source } of placedSources(copy)) {
-    const folder = await valuesFolder(source, trial);
+    const folder = await valuesFolder(source, checker);
     if (folder) source.path = folder;
   }
   if (own !== undefined) return own ? copy : object;
-  const folder = await neededFolder(copy, trial);
+  const folder = await neededFolder(copy, checker);
   const added = folder && { [GENERATE_PATHS]: folder, [ADDED]: 'manifest-generate-paths' };
   return added ? withAnnotations(copy, { ...annotationsOf(object), ...added }) : object;
 }
@@ -93,7 +93,7 @@ function widened(object: KubeObject): KubeObject {
   return isOurs ? withAnnotations(copy, others) : copy;
 }
 
-/** Edits each document towards the wanted objects, and proves it by reading the document again. */
+/** Edits each document to match the wanted objects, and parses it again to verify the edit. */
 function rewrite(
   text: string,
   file: string,
@@ -110,12 +110,12 @@ function rewrite(
     const [root, changed] = [roots[document], objects.filter(differs)];
     if (!root?.range || changed.length === 0) return [];
     const [start, , end] = root.range;
-    const proven = attempt(() => {
+    const verified = attempt(() => {
       const own = changed.flatMap((found) => editsOf(text, root, found, wanted.get(found) ?? found.object));
       const after = findObjects(applyEdits(text, own, text.lastIndexOf('\n', start) + 1, end), file);
       return objects.every((found, index) => isEqual(after[index]?.object, wanted.get(found))) ? own : undefined;
     });
-    return proven ?? changed.flatMap(onFailure);
+    return verified ?? changed.flatMap(onFailure);
   });
   return applyEdits(text, edits);
 }

@@ -7,8 +7,8 @@ import { areUnchanged } from './file-digests.ts';
 import type { Rendered } from './job.ts';
 import type { Request } from './upload.ts';
 
-/** What a render was made from, as far as the server can tell without one. */
-export interface Circumstances {
+/** The inputs of a render that the server knows without rendering. */
+export interface RenderInputs {
   readonly request: Request;
   /** The digest of the source's files. */
   readonly content: string;
@@ -20,13 +20,15 @@ interface Kept {
   readonly fingerprint: string;
 }
 
-/** The revision counts only where it was used. Git's credentials, new on each call, serve only unrepeatable renders. */
+/**
+ * The fingerprint covers the revision. Git's credentials change on each call, and renders that use them are not cached.
+ */
 const NOT_IN_KEY = /^(?:ARGOCD_APP_REVISION(?:_SHORT(?:_8)?)?$|GIT_|ARGOCD_GIT_)/;
 const COMMIT = /^[\da-f]{40}(?:[\da-f]{24})?$/;
 const ENTRY_OVERHEAD_BYTES = 4096;
 
-/** The last output of each source, in memory. The least recently used go first. */
-export class Answers {
+/** The last output of each source, in memory. The least recently used are evicted first. */
+export class OutputCache {
   readonly #kept: LRUCache<string, Kept>;
 
   constructor(mostBytes: number) {
@@ -41,24 +43,21 @@ export class Answers {
   }
 
   /** The output that a render would give now, if it is known. */
-  async find(circumstances: Circumstances): Promise<Rendered | undefined> {
-    const kept = this.#kept.get(keyOf(circumstances.request));
+  async find(inputs: RenderInputs): Promise<Rendered | undefined> {
+    const kept = this.#kept.get(keyOf(inputs.request));
     if (!kept) return undefined;
     const { rendered, fingerprint } = kept;
     const { reuse, receipt, report } = rendered;
-    if (!reuse || fingerprint !== fingerprintOf(circumstances, reuse.usesRevision)) return undefined;
-    if (
-      !areUnchanged(reuse) ||
-      (receipt && !(await holds(receipt, sidecarMemory(process.env), circumstances.cluster?.match)))
-    )
+    if (!reuse || fingerprint !== fingerprintOf(inputs, reuse.usesRevision)) return undefined;
+    if (!areUnchanged(reuse) || (receipt && !(await holds(receipt, sidecarMemory(process.env), inputs.cluster?.match))))
       return undefined;
     return { ...rendered, report: { ...report, generated: [], renewed: [] } };
   }
 
-  keep(circumstances: Circumstances, rendered: Rendered): void {
-    const key = keyOf(circumstances.request);
+  keep(inputs: RenderInputs, rendered: Rendered): void {
+    const key = keyOf(inputs.request);
     if (!rendered.reuse) this.#kept.delete(key);
-    else this.#kept.set(key, { rendered, fingerprint: fingerprintOf(circumstances, rendered.reuse.usesRevision) });
+    else this.#kept.set(key, { rendered, fingerprint: fingerprintOf(inputs, rendered.reuse.usesRevision) });
   }
 }
 
@@ -71,8 +70,11 @@ function keyOf({ path, env }: Request): string {
   return digest([path, ...Object.entries(env).flatMap((variable) => (NOT_IN_KEY.test(variable[0]) ? [] : variable))]);
 }
 
-/** Only one tracked commit is like another. A preview's values are its own, and other revisions change the render. */
-function fingerprintOf({ request, content, cluster }: Circumstances, usesRevision: boolean): string {
+/**
+ * The revision is left out only for a tracked commit that the render did not use. A preview has its own generated
+ * values.
+ */
+function fingerprintOf({ request, content, cluster }: RenderInputs, usesRevision: boolean): string {
   const revision = request.env.ARGOCD_APP_REVISION ?? '';
   const isAnyCommit = !usesRevision && isTracked(cluster) && COMMIT.test(revision);
   return JSON.stringify([content, cluster?.fingerprint, isAnyCommit || revision]);

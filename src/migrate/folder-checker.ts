@@ -22,14 +22,14 @@ import { UnflapError } from '../support/errors.ts';
 import { listFolder, statOf } from '../support/files.ts';
 import { isInside, realPath } from '../support/paths.ts';
 
-/** URLs are no files of the repository, and nothing is fetched. */
+/** Allows every URL: only local files matter here, and nothing is fetched. */
 const ANY_URL: Remotes = { hasAllowList: true, check() {}, credentialFor: () => undefined, urlOf: () => undefined };
 
 /**
- * Tells whether a source can do with one folder of its checkout, by the sidecar's own checks. They run on a copy
- * under another name, as in the sidecar, where a path that climbs out of the folder does not find its way back in.
+ * Checks whether one folder of the checkout holds all that a source reads. It runs the sidecar's checks on a copy
+ * under another name, because in the sidecar a path such as `../shop/values.yaml` cannot lead back into the folder.
  */
-export class Trial {
+export class FolderChecker {
   readonly root: string;
   #scratch: string | undefined;
   readonly #copyOf = cachedIn(new Map<string, string | undefined>(), (folder) => attempt(() => this.#copy(folder)));
@@ -76,13 +76,14 @@ export class Trial {
   #copy(folder: string): string | undefined {
     this.#scratch ??= realPath(mkdtempSync(join(tmpdir(), 'unflap-migrate-')));
     const copy = join(mkdtempSync(join(this.#scratch, 'part-')), '_copy');
-    let isClosed = true;
+    let linksStayInside = true;
     const filter = (from: string, to: string): boolean => {
-      if (lstatSync(from).isSymbolicLink()) isClosed &&= isInside(copy, resolve(dirname(to), readlinkSync(from)));
-      return isClosed;
+      if (lstatSync(from).isSymbolicLink())
+        linksStayInside &&= isInside(copy, resolve(dirname(to), readlinkSync(from)));
+      return linksStayInside;
     };
     cpSync(join(this.root, folder), copy, { recursive: true, verbatimSymlinks: true, filter });
-    return isClosed ? copy : undefined;
+    return linksStayInside ? copy : undefined;
   }
 }
 
@@ -93,7 +94,7 @@ function checkFiles(source: Source): void {
   else for (const file of manifestFiles(source)) if (file.endsWith('.jsonnet')) prepareJsonnet(file, source);
 }
 
-/** A glob, a variable or a placeholder is taken for the name of a file or folder that could be there. */
+/** Treats a glob, a variable or a placeholder as a plain file or folder name. */
 function checkChart(source: Source): void {
   const { directory, repository, options } = source;
   for (const { name } of helmFiles(options.helm as Fields)) {
