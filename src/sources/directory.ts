@@ -85,8 +85,14 @@ function startsWithManifest(text: string): boolean {
   return attempt(() => stringAt(readDocuments(first, '')[0]?.value, ['kind'])) !== undefined;
 }
 
-/** A JSON object that has no kind is passed over, where Argo CD would fail on it. */
+/**
+ * Skips other tools' JSON, such as package.json. A manifest that only lacks its kind fails, or its object would be
+ * pruned.
+ */
 function jsonManifest([first, second]: Document[]): Document[] {
   if (second) throw new UnflapError('invalid-manifest', 'a .json file may hold only one object', second.origin);
-  return !first || (isFields(first.value) && !('kind' in first.value)) ? [] : [first];
+  if (!first) return [];
+  const { value } = first;
+  const isManifest = !isFields(value) || 'kind' in value || ('apiVersion' in value && 'metadata' in value);
+  return isManifest ? [first] : [];
 }

@@ -51,6 +51,7 @@ describe('a directory', () => {
     ['broken.yaml', 'apiVersion: v1\nkind: Namespace\n---\n[unclosed', /broken.yaml:\d+:\d+: /],
     ['mixed.yaml', 'apiVersion: v1\nkind: Namespace\n---\nreplicas: 1\n', /mixed.yaml:4: .* it has no "kind"/],
     ['two.json', json('a') + json('b'), /two.json:\d+: a .json file may hold only one object/],
+    ['typo.json', '{"apiVersion": "v1", "Kind": "Namespace", "metadata": {"name": "a"}}', /typo.json.* no "kind"/],
     ['cut.json', '{"kind": ', /cut.json:\d+/],
   ])('fails on %s, and does not serve the rest', async (name, content, message) => {
     await expect(objectsOf(app({ 'a.yaml': configMap('a'), [name]: content }))).rejects.toThrow(message);
