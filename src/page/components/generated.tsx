@@ -7,7 +7,7 @@ const TREATMENTS: Record<GeneratedField['treatment'], { badge: string; text: str
   renewed: { badge: 'renewed on change', text: 'unflap makes a new value only when the rest of the output changes.' },
   checksum: {
     badge: 'checksum',
-    text: 'unflap changes this checksum only when what it covers changes, so the pods restart only then.',
+    text: 'unflap changes this checksum only when the content really changes, so the pods restart only then.',
   },
   sorted: { badge: 'sorted', text: 'Helm lists these keys in a random order. unflap always sorts them.' },
 };
