@@ -68,8 +68,8 @@ export async function benchCommandLine(scratch: string): Promise<void> {
     'one object ten times as large / one time',
     12,
     3,
-    renderJson(file(oneObject(200_000))),
-    renderJson(file(oneObject(20_000))),
+    renderJson(file(oneObject(60_000))),
+    renderJson(file(oneObject(6_000))),
   );
 
   for (const format of ['json', 'yaml'].filter(() => isChosen('peak memory'))) {
