@@ -45,6 +45,16 @@ export type ApplicationMatch =
   | { readonly kind: 'namesake'; readonly application: LiveApplication }
   | ({ readonly kind: 'matched'; readonly application: LiveApplication } & RenderedSource);
 
+/** The Application of the request's name, even if it is only a namesake. */
+export function applicationIn(match: ApplicationMatch | undefined): LiveApplication | undefined {
+  return match?.kind === 'absent' ? undefined : match?.application;
+}
+
+/** Whether the request is for what an Application deploys, and not a preview or a validation. Outside a cluster it is. */
+export function isTrackedRequest(match: ApplicationMatch | undefined): boolean {
+  return !match || (match.kind === 'matched' && !match.isPreview);
+}
+
 interface RenderedSource {
   /** From the spec, or from a rollback that is under way. */
   readonly source: Fields;

@@ -7,7 +7,7 @@ import { withDiffSettings } from '../pipeline/diff-settings.ts';
 import { evaluateAll } from '../pipeline/evaluate.ts';
 import type { Input } from '../pipeline/input.ts';
 import { fetchLive } from '../pipeline/live.ts';
-import { withLiveValues } from '../pipeline/live-values.ts';
+import { allWithLiveValues } from '../pipeline/live-values.ts';
 import type { Evaluation } from '../rules/evaluation.ts';
 import type { Fleet } from './fleet.ts';
 
@@ -53,8 +53,6 @@ async function compareInFull(
   const flaps = report.objects.some(({ differences }) => differences.some((each) => each.class === 'generated'));
   const isKnown = flaps && !isDetailed && !first.some(isOnPlugin);
   if (isKnown || !first.some(({ changingFields }) => changingFields?.length)) return report;
-  const evaluations: Evaluation[] = [];
-  for (const [index, input] of inputs.entries())
-    evaluations.push(await withLiveValues(input, first[index] as Evaluation, live, destination.options, fleet.memory));
+  const evaluations = await allWithLiveValues(inputs, first, live, destination.options, fleet.memory);
   return diff(await inArgoCd(evaluations, fleet), live);
 }

@@ -1,4 +1,4 @@
-import type { ApplicationMatch } from '../argocd/live-application.ts';
+import { type ApplicationMatch, applicationIn } from '../argocd/live-application.ts';
 import { digest } from '../support/digest.ts';
 import { type Identity, recordKey } from './identity.ts';
 import type { Memory } from './settings.ts';
@@ -23,5 +23,5 @@ export async function holds(receipt: Receipt, memory: Memory, match: Application
 }
 
 export function syncedRevisionsIn(match: ApplicationMatch | undefined): readonly string[] {
-  return match && match.kind !== 'absent' ? match.application.syncedRevisions : [];
+  return applicationIn(match)?.syncedRevisions ?? [];
 }

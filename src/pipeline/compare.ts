@@ -10,7 +10,7 @@ import { learnDestination } from './destination.ts';
 import { readDiffSettings, withDiffSettings } from './diff-settings.ts';
 import { evaluateAll } from './evaluate.ts';
 import { fetchLive, readLive } from './live.ts';
-import { withLiveValues } from './live-values.ts';
+import { allWithLiveValues } from './live-values.ts';
 import { loadInputs } from './load.ts';
 import type { PipelineOptions } from './options.ts';
 
@@ -30,11 +30,7 @@ export async function compareWithLive(
     const inputs = await loadInputs(paths, target);
     const first = await evaluateAll(inputs, { ...target, diagnoses: true });
     const objects = await liveOf(first);
-    const evaluations: Evaluation[] = [];
-    for (const [index, input] of inputs.entries()) {
-      evaluations.push(await withLiveValues(input, first[index] as Evaluation, objects, target, store));
-    }
-    return [evaluations, objects];
+    return [await allWithLiveValues(inputs, first, objects, target, store), objects];
   }
   if (live) return diff(...(await evaluateAgainst(options, () => readLive(live))));
 

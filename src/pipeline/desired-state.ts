@@ -1,3 +1,4 @@
+import { applicationIn, isTrackedRequest } from '../argocd/live-application.ts';
 import { writeObjects } from '../manifest/write.ts';
 import type { Account } from '../memory/account.ts';
 import { inputsKey } from '../memory/inputs-key.ts';
@@ -70,8 +71,7 @@ export async function desiredState(
 
 /** Stored values depend on the Application that asks, and for a preview also on its revision. */
 function requestKey({ app, options: { allowEmpty } }: Source, { match }: PipelineOptions): string {
-  const application = match?.kind === 'absent' ? undefined : match?.application;
-  const isTracked = !match || (match.kind === 'matched' && !match.isPreview);
+  const application = applicationIn(match);
   const requester = [
     app.name,
     app.namespace,
@@ -81,5 +81,5 @@ function requestKey({ app, options: { allowEmpty } }: Source, { match }: Pipelin
     application?.uid,
     application?.cluster,
   ];
-  return JSON.stringify([...requester, isTracked || app.revision, allowEmpty]);
+  return JSON.stringify([...requester, isTrackedRequest(match) || app.revision, allowEmpty]);
 }

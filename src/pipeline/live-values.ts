@@ -34,6 +34,21 @@ export async function withLiveValues(
   return { ...evaluation, changingFields };
 }
 
+/** `first` has each input's evaluation, in the same order. */
+export async function allWithLiveValues(
+  inputs: readonly Input[],
+  first: readonly Evaluation[],
+  live: readonly Manifest[],
+  options: PipelineOptions,
+  store?: Memory,
+): Promise<Evaluation[]> {
+  const evaluations: Evaluation[] = [];
+  for (const [index, input] of inputs.entries()) {
+    evaluations.push(await withLiveValues(input, first[index] as Evaluation, live, options, store));
+  }
+  return evaluations;
+}
+
 async function storedRender(input: Input, options: PipelineOptions): Promise<readonly Manifest[] | undefined> {
   const source = input.parts.find(isSource);
   const settings = await settingsOf(input, options);

@@ -1,4 +1,4 @@
-import { type ApplicationMatch, pulledChart } from '../argocd/live-application.ts';
+import { type ApplicationMatch, applicationIn, pulledChart } from '../argocd/live-application.ts';
 import type { CrdEntry } from '../config/cluster-crds.ts';
 import { inClusterClient, ownAccount } from '../kubernetes/in-cluster.ts';
 import { listAt, stringAt } from '../manifest/path.ts';
@@ -31,7 +31,7 @@ export async function askCluster(env: NodeJS.ProcessEnv): Promise<ClusterFacts |
   const ownNames = env.UNFLAP_OWN_CLUSTER?.match(/[^\s,]+/g) ?? [];
 
   const match = await findApplication(client, argoCdNamespace, request, parameters, ownNames);
-  const application = match.kind === 'absent' ? undefined : match.application;
+  const application = applicationIn(match);
   // A matching name is not enough: anyone could get a project's credentials by validating an Application of that name.
   const project = request.project || (match.kind === 'matched' ? match.application.project : '');
   const isLikely = stringAt(application?.spec, ['destination', 'namespace']) === request.namespace;

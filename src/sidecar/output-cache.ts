@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { isTrackedRequest } from '../argocd/live-application.ts';
 import { holds } from '../memory/receipt.ts';
 import { sidecarMemory } from '../memory/settings.ts';
 import type { ClusterFacts } from '../plugin/cluster.ts';
@@ -61,11 +62,6 @@ export class OutputCache {
   }
 }
 
-/** Whether the request is for what an Application deploys, and not a preview or a validation. */
-export function isTracked(cluster: ClusterFacts | undefined): boolean {
-  return !cluster || (cluster.match.kind === 'matched' && !cluster.match.isPreview);
-}
-
 function keyOf({ path, env }: Request): string {
   return digest([path, ...Object.entries(env).flatMap((variable) => (NOT_IN_KEY.test(variable[0]) ? [] : variable))]);
 }
@@ -76,6 +72,6 @@ function keyOf({ path, env }: Request): string {
  */
 function fingerprintOf({ request, content, cluster }: RenderInputs, usesRevision: boolean): string {
   const revision = request.env.ARGOCD_APP_REVISION ?? '';
-  const isAnyCommit = !usesRevision && isTracked(cluster) && COMMIT.test(revision);
+  const isAnyCommit = !usesRevision && isTrackedRequest(cluster?.match) && COMMIT.test(revision);
   return JSON.stringify([content, cluster?.fingerprint, isAnyCommit || revision]);
 }

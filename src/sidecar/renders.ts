@@ -4,11 +4,12 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { LRUCache } from 'lru-cache';
+import { isTrackedRequest } from '../argocd/live-application.ts';
 import type { DesiredState } from '../pipeline/desired-state.ts';
 import { askCluster, type ClusterFacts } from '../plugin/cluster.ts';
 import { contentDigest } from './archive.ts';
 import type { Job } from './job.ts';
-import { isTracked, type OutputCache } from './output-cache.ts';
+import type { OutputCache } from './output-cache.ts';
 import type { Pool } from './pool.ts';
 import type { SidecarSettings } from './settings.ts';
 import { type Request, receive } from './upload.ts';
@@ -46,7 +47,7 @@ export function renderer({ workFolder, limits }: SidecarSettings, pool: Pool, ou
     const rendered = known ?? (await pool.render(job, signal));
     if (!known) outputs.keep(inputs, rendered);
     const cache = known ? 'memory' : rendered.report.isCached ? 'disk' : undefined;
-    return { ...rendered, result: 'success', cache, isTracked: isTracked(cluster) };
+    return { ...rendered, result: 'success', cache, isTracked: isTrackedRequest(cluster?.match) };
   }
 
   return async (messages, signal) => {
