@@ -40,7 +40,7 @@ function tracesIn(difference: Difference, call: AnsweredCall): Trace[] {
   const { manifest, path, value, other } = difference;
   const origins = (Object.keys(call.result) as (keyof AnsweredCall['result'])[]).map((part) => ({ call, part }));
   const whole = { manifest, path, origins, isDerived: true, line: 0, start: 0, end: 0 };
-  const [text, otherText] = decodedAlike(textOf(difference, value), textOf(difference, other));
+  const [text, otherText] = decodedAlike(textOf(difference, value), textOf(difference, other), call.result.value);
   const [lines, otherLines] = [collapsePem(text).split('\n'), collapsePem(otherText).split('\n')];
   if (typeof value === 'object' || value === undefined || lines.length !== otherLines.length) return [whole];
   const search = searchFor([call]);
@@ -54,9 +54,11 @@ function tracesIn(difference: Difference, call: AnsweredCall): Trace[] {
   });
 }
 
-function decodedAlike(text: string, other: string): [string, string] {
+/** Stops at the result itself, since a number such as 1400 is also valid base64. */
+function decodedAlike(text: string, other: string, result?: string): [string, string] {
+  if (text === result) return [text, other];
   const [decoded, otherDecoded] = [fromBase64(text), fromBase64(other)];
-  return decoded && otherDecoded ? decodedAlike(decoded, otherDecoded) : [text, other];
+  return decoded && otherDecoded ? decodedAlike(decoded, otherDecoded, result) : [text, other];
 }
 
 /** From the first word that differs to the last. */
